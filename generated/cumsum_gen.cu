@@ -26,8 +26,8 @@ typedef long long i64;
 typedef unsigned char u8;
 #define KG_INLINE static __device__ __forceinline__
 #define KG_SM (__CUDA_ARCH__ / 10)
-typedef unsigned long long u64;
 typedef unsigned int u32;
+typedef unsigned long long u64;
 #define KG_PADDED(i) ((i) + (u32)(i) / 32) // keeps strided accesses in different banks
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -56,8 +56,8 @@ typedef i64 T;
 KG_INLINE void kg_await_pass() {
 #if KG_SM >= 90
     asm volatile("griddepcontrol.wait;" ::: "memory");
-    // Earlier blocks have ended before the last ones start, and the signal would slow their turnover.
-    if (gridDim.x - blockIdx.x <= 8192) asm volatile("griddepcontrol.launch_dependents;");
+    const u32 lastWave = 8192; // more than a GPU holds at once. The others signal by ending, which is faster
+    if (gridDim.x - blockIdx.x <= lastWave) asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 

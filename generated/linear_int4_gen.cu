@@ -216,8 +216,8 @@ KG_INLINE float kg_rounded_mul_f32(float a, float b) { return __fmul_rn(a, b); }
 KG_INLINE void kg_await_pass() {
 #if KG_SM >= 90
     asm volatile("griddepcontrol.wait;" ::: "memory");
-    // Earlier blocks have ended before the last ones start, and the signal would slow their turnover.
-    if (gridDim.x - blockIdx.x <= 8192) asm volatile("griddepcontrol.launch_dependents;");
+    const u32 lastWave = 8192; // more than a GPU holds at once. The others signal by ending, which is faster
+    if (gridDim.x - blockIdx.x <= lastWave) asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 #endif

@@ -302,8 +302,8 @@ KG_INLINE void kg_stage_out_T(stored_t *tile, stored_t *rows, int count, int len
 KG_INLINE void kg_await_pass() {
 #if KG_SM >= 90
     asm volatile("griddepcontrol.wait;" ::: "memory");
-    // Earlier blocks have ended before the last ones start, and the signal would slow their turnover.
-    if (gridDim.x - blockIdx.x <= 8192) asm volatile("griddepcontrol.launch_dependents;");
+    const u32 lastWave = 8192; // more than a GPU holds at once. The others signal by ending, which is faster
+    if (gridDim.x - blockIdx.x <= lastWave) asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 
@@ -1284,7 +1284,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                     }
                     KG_UNROLL for (int i = 0; i < (WIDE / 64 + CLUSTER - 1) / CLUSTER; i++) {
                         const u32 box = i * CLUSTER + rank, outer = left + 64 * box;
-                        if (WIDE / 64 % CLUSTER && box == WIDE / 64) break;
+                        if (WIDE / 64 % CLUSTER && box == WIDE / 64) break; // two blocks share three boxes
                         const u32 to = ring + stage * bytes + TALL * 128 + box * 8192;
                         kg_fetch_box(to, &rightMap, outer * 2, k, batch, full + stage, CLUSTER > 1);
                     }

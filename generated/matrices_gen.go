@@ -922,13 +922,13 @@ var kgMatmul = launch.Kernel{
 			"tail = $count % ($units * min({256; 256; 256; 512} / $BLOCK, 4))",
 			"most = min($INNER / {48; 48; 48; 64}, " +
 				"$scratchLimit / (max($tail, 1) * ($TALL * 128) * {4; 4; 4; 8}))",
-			"even = $cuts($tail, $units * min({256; 256; 256; 512} / $BLOCK, 4), $INNER, {96; 96; 96; 128}, " +
-				"$most)",
-			"end = $INNER / ceildiv($units * min({256; 256; 256; 512} / $BLOCK, 4), " +
+			"equalParts = $cuts($tail, $units * min({256; 256; 256; 512} / $BLOCK, 4), $INNER, " +
+				"{96; 96; 96; 128}, $most)",
+			"rest = $INNER / ceildiv($units * min({256; 256; 256; 512} / $BLOCK, 4), " +
 				"$units * min({256; 256; 256; 512} / $BLOCK, 4) - $tail)",
-			"span = ceildiv(where($even == 1 && $most > 1 && " +
-				"$tail * 2 > $units * min({256; 256; 256; 512} / $BLOCK, 4) && $end > {192; 192; 192; 256}, " +
-				"$INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"span = ceildiv(where($equalParts == 1 && $most > 1 && " +
+				"$tail * 2 > $units * min({256; 256; 256; 512} / $BLOCK, 4) && $rest > {192; 192; 192; 256}, " +
+				"$INNER - $rest, ceildiv($INNER, $equalParts)), 32) * 32", "parts = ceildiv($INNER, $span)",
 			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
 			"pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
@@ -966,10 +966,11 @@ var kgMatmul = launch.Kernel{
 				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)); " +
 				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)); " +
 				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 8))}",
-			"even = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
-			"end = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
-			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(512 / $BLOCK, 4) && " +
-				"$end > 256, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"equalParts = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
+			"rest = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($equalParts == 1 && $most > 1 && " +
+				"$tail * 2 > $units * min(512 / $BLOCK, 4) && $rest > 256, $INNER - $rest, " +
+				"ceildiv($INNER, $equalParts)), 32) * 32", "parts = ceildiv($INNER, $span)",
 			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
 			"pending = {($works - $whole) * ($TALL * 128); ($works - $whole) * ($TALL * 128); " +
 				"($works - $whole) * ($TALL * 128); ($works - $whole) * ($TALL * $WIDE)}",
@@ -1000,10 +1001,11 @@ var kgMatmul = launch.Kernel{
 		Values: []string{"rows = M", "count = $items * (ceildiv(M, $TALL) * ceildiv(N, $WIDE))",
 			"tail = $count % ($units * min(512 / $BLOCK, 4))",
 			"most = min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 4))",
-			"even = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
-			"end = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
-			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(512 / $BLOCK, 4) && " +
-				"$end > 256, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"equalParts = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
+			"rest = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($equalParts == 1 && $most > 1 && " +
+				"$tail * 2 > $units * min(512 / $BLOCK, 4) && $rest > 256, $INNER - $rest, " +
+				"ceildiv($INNER, $equalParts)), 32) * 32", "parts = ceildiv($INNER, $span)",
 			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
 			"pending = ($works - $whole) * ($TALL * $WIDE)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
@@ -1709,10 +1711,11 @@ var kgLinear = launch.Kernel{
 		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, 128)",
 			"tail = $count % ($units * min(256 / $BLOCK, 4))",
 			"most = min($INNER / 48, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4))",
-			"even = $cuts($tail, $units * min(256 / $BLOCK, 4), $INNER, 96, $most)",
-			"end = $INNER / ceildiv($units * min(256 / $BLOCK, 4), $units * min(256 / $BLOCK, 4) - $tail)",
-			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(256 / $BLOCK, 4) && " +
-				"$end > 192, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"equalParts = $cuts($tail, $units * min(256 / $BLOCK, 4), $INNER, 96, $most)",
+			"rest = $INNER / ceildiv($units * min(256 / $BLOCK, 4), $units * min(256 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($equalParts == 1 && $most > 1 && " +
+				"$tail * 2 > $units * min(256 / $BLOCK, 4) && $rest > 192, $INNER - $rest, " +
+				"ceildiv($INNER, $equalParts)), 32) * 32", "parts = ceildiv($INNER, $span)",
 			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
 			"pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
@@ -1734,10 +1737,11 @@ var kgLinear = launch.Kernel{
 		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, 128)",
 			"tail = $count % ($units * min(512 / $BLOCK, 4))",
 			"most = min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4))",
-			"even = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
-			"end = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
-			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(512 / $BLOCK, 4) && " +
-				"$end > 256, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"equalParts = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
+			"rest = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($equalParts == 1 && $most > 1 && " +
+				"$tail * 2 > $units * min(512 / $BLOCK, 4) && $rest > 256, $INNER - $rest, " +
+				"ceildiv($INNER, $equalParts)), 32) * 32", "parts = ceildiv($INNER, $span)",
 			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
 			"pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
@@ -1763,10 +1767,11 @@ var kgLinear = launch.Kernel{
 		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, $WIDE)",
 			"tail = $count % ($units * min(512 / $BLOCK, 4))",
 			"most = min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 4))",
-			"even = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
-			"end = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
-			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(512 / $BLOCK, 4) && " +
-				"$end > 256, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"equalParts = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
+			"rest = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($equalParts == 1 && $most > 1 && " +
+				"$tail * 2 > $units * min(512 / $BLOCK, 4) && $rest > 256, $INNER - $rest, " +
+				"ceildiv($INNER, $equalParts)), 32) * 32", "parts = ceildiv($INNER, $span)",
 			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
 			"pending = ($works - $whole) * ($TALL * $WIDE)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
@@ -2571,13 +2576,13 @@ var kgGemm = launch.Kernel{
 			"tail = $count % ($units * min({256; 256; 256; 512} / $BLOCK, 4))",
 			"most = min($INNER / {48; 48; 48; 64}, " +
 				"$scratchLimit / (max($tail, 1) * ($TALL * 128) * {4; 4; 4; 8}))",
-			"even = $cuts($tail, $units * min({256; 256; 256; 512} / $BLOCK, 4), $INNER, {96; 96; 96; 128}, " +
-				"$most)",
-			"end = $INNER / ceildiv($units * min({256; 256; 256; 512} / $BLOCK, 4), " +
+			"equalParts = $cuts($tail, $units * min({256; 256; 256; 512} / $BLOCK, 4), $INNER, " +
+				"{96; 96; 96; 128}, $most)",
+			"rest = $INNER / ceildiv($units * min({256; 256; 256; 512} / $BLOCK, 4), " +
 				"$units * min({256; 256; 256; 512} / $BLOCK, 4) - $tail)",
-			"span = ceildiv(where($even == 1 && $most > 1 && " +
-				"$tail * 2 > $units * min({256; 256; 256; 512} / $BLOCK, 4) && $end > {192; 192; 192; 256}, " +
-				"$INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"span = ceildiv(where($equalParts == 1 && $most > 1 && " +
+				"$tail * 2 > $units * min({256; 256; 256; 512} / $BLOCK, 4) && $rest > {192; 192; 192; 256}, " +
+				"$INNER - $rest, ceildiv($INNER, $equalParts)), 32) * 32", "parts = ceildiv($INNER, $span)",
 			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
 			"pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
@@ -2614,10 +2619,11 @@ var kgGemm = launch.Kernel{
 				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)); " +
 				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)); " +
 				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 8))}",
-			"even = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
-			"end = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
-			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(512 / $BLOCK, 4) && " +
-				"$end > 256, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"equalParts = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
+			"rest = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($equalParts == 1 && $most > 1 && " +
+				"$tail * 2 > $units * min(512 / $BLOCK, 4) && $rest > 256, $INNER - $rest, " +
+				"ceildiv($INNER, $equalParts)), 32) * 32", "parts = ceildiv($INNER, $span)",
 			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
 			"pending = {($works - $whole) * ($TALL * 128); ($works - $whole) * ($TALL * 128); " +
 				"($works - $whole) * ($TALL * 128); ($works - $whole) * ($TALL * $WIDE)}",
@@ -2657,10 +2663,11 @@ var kgGemm = launch.Kernel{
 				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 4)); " +
 				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 4)); " +
 				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 8))}",
-			"even = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
-			"end = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
-			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(512 / $BLOCK, 4) && " +
-				"$end > 256, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"equalParts = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
+			"rest = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($equalParts == 1 && $most > 1 && " +
+				"$tail * 2 > $units * min(512 / $BLOCK, 4) && $rest > 256, $INNER - $rest, " +
+				"ceildiv($INNER, $equalParts)), 32) * 32", "parts = ceildiv($INNER, $span)",
 			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
 			"pending = {($works - $whole) * ($TALL * $WIDE); ($works - $whole) * ($TALL * $WIDE); " +
 				"($works - $whole) * ($TALL * $WIDE); ($works - $whole) * ($TALL * 128)}",
@@ -2705,13 +2712,13 @@ var kgGemm = launch.Kernel{
 				"min($INNER / 48, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)); " +
 				"min($INNER / 48, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4)); " +
 				"min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 8))}",
-			"even = $cuts($tail, $units * min({256; 256; 256; 512} / $BLOCK, 4), $INNER, {96; 96; 96; 128}, " +
-				"$most)",
-			"end = $INNER / ceildiv($units * min({256; 256; 256; 512} / $BLOCK, 4), " +
+			"equalParts = $cuts($tail, $units * min({256; 256; 256; 512} / $BLOCK, 4), $INNER, " +
+				"{96; 96; 96; 128}, $most)",
+			"rest = $INNER / ceildiv($units * min({256; 256; 256; 512} / $BLOCK, 4), " +
 				"$units * min({256; 256; 256; 512} / $BLOCK, 4) - $tail)",
-			"span = ceildiv(where($even == 1 && $most > 1 && " +
-				"$tail * 2 > $units * min({256; 256; 256; 512} / $BLOCK, 4) && $end > {192; 192; 192; 256}, " +
-				"$INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"span = ceildiv(where($equalParts == 1 && $most > 1 && " +
+				"$tail * 2 > $units * min({256; 256; 256; 512} / $BLOCK, 4) && $rest > {192; 192; 192; 256}, " +
+				"$INNER - $rest, ceildiv($INNER, $equalParts)), 32) * 32", "parts = ceildiv($INNER, $span)",
 			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
 			"pending = {($works - $whole) * ($TALL * 128); ($works - $whole) * ($TALL * 128); " +
 				"($works - $whole) * ($TALL * 128); ($works - $whole) * ($TALL * $WIDE)}",
@@ -2739,10 +2746,11 @@ var kgGemm = launch.Kernel{
 			"count = $items * (ceildiv(m, $TALL) * ceildiv(n, 128))",
 			"tail = $count % ($units * min(512 / $BLOCK, 4))",
 			"most = min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4))",
-			"even = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
-			"end = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
-			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(512 / $BLOCK, 4) && " +
-				"$end > 256, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"equalParts = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
+			"rest = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($equalParts == 1 && $most > 1 && " +
+				"$tail * 2 > $units * min(512 / $BLOCK, 4) && $rest > 256, $INNER - $rest, " +
+				"ceildiv($INNER, $equalParts)), 32) * 32", "parts = ceildiv($INNER, $span)",
 			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
 			"pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
@@ -2767,10 +2775,11 @@ var kgGemm = launch.Kernel{
 			"count = $items * (ceildiv(m, $TALL) * ceildiv(n, $WIDE))",
 			"tail = $count % ($units * min(512 / $BLOCK, 4))",
 			"most = min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 4))",
-			"even = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
-			"end = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
-			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(512 / $BLOCK, 4) && " +
-				"$end > 256, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"equalParts = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
+			"rest = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($equalParts == 1 && $most > 1 && " +
+				"$tail * 2 > $units * min(512 / $BLOCK, 4) && $rest > 256, $INNER - $rest, " +
+				"ceildiv($INNER, $equalParts)), 32) * 32", "parts = ceildiv($INNER, $span)",
 			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
 			"pending = ($works - $whole) * ($TALL * $WIDE)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
@@ -3453,10 +3462,11 @@ var kgLinearInt8 = launch.Kernel{
 		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, 128)",
 			"tail = $count % ($units * min(256 / $BLOCK, 4))",
 			"most = min($INNER / 48, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4))",
-			"even = $cuts($tail, $units * min(256 / $BLOCK, 4), $INNER, 96, $most)",
-			"end = $INNER / ceildiv($units * min(256 / $BLOCK, 4), $units * min(256 / $BLOCK, 4) - $tail)",
-			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(256 / $BLOCK, 4) && " +
-				"$end > 192, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"equalParts = $cuts($tail, $units * min(256 / $BLOCK, 4), $INNER, 96, $most)",
+			"rest = $INNER / ceildiv($units * min(256 / $BLOCK, 4), $units * min(256 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($equalParts == 1 && $most > 1 && " +
+				"$tail * 2 > $units * min(256 / $BLOCK, 4) && $rest > 192, $INNER - $rest, " +
+				"ceildiv($INNER, $equalParts)), 32) * 32", "parts = ceildiv($INNER, $span)",
 			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
 			"pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
@@ -3479,10 +3489,11 @@ var kgLinearInt8 = launch.Kernel{
 		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, 128)",
 			"tail = $count % ($units * min(512 / $BLOCK, 4))",
 			"most = min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4))",
-			"even = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
-			"end = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
-			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(512 / $BLOCK, 4) && " +
-				"$end > 256, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"equalParts = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
+			"rest = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($equalParts == 1 && $most > 1 && " +
+				"$tail * 2 > $units * min(512 / $BLOCK, 4) && $rest > 256, $INNER - $rest, " +
+				"ceildiv($INNER, $equalParts)), 32) * 32", "parts = ceildiv($INNER, $span)",
 			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
 			"pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
@@ -3508,10 +3519,11 @@ var kgLinearInt8 = launch.Kernel{
 		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, $WIDE)",
 			"tail = $count % ($units * min(512 / $BLOCK, 4))",
 			"most = min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 4))",
-			"even = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
-			"end = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
-			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(512 / $BLOCK, 4) && " +
-				"$end > 256, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"equalParts = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
+			"rest = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($equalParts == 1 && $most > 1 && " +
+				"$tail * 2 > $units * min(512 / $BLOCK, 4) && $rest > 256, $INNER - $rest, " +
+				"ceildiv($INNER, $equalParts)), 32) * 32", "parts = ceildiv($INNER, $span)",
 			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
 			"pending = ($works - $whole) * ($TALL * $WIDE)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
@@ -4183,10 +4195,11 @@ var kgLinearInt4 = launch.Kernel{
 		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, 128)",
 			"tail = $count % ($units * min(256 / $BLOCK, 4))",
 			"most = min($INNER / 48, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4))",
-			"even = $cuts($tail, $units * min(256 / $BLOCK, 4), $INNER, 96, $most)",
-			"end = $INNER / ceildiv($units * min(256 / $BLOCK, 4), $units * min(256 / $BLOCK, 4) - $tail)",
-			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(256 / $BLOCK, 4) && " +
-				"$end > 192, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"equalParts = $cuts($tail, $units * min(256 / $BLOCK, 4), $INNER, 96, $most)",
+			"rest = $INNER / ceildiv($units * min(256 / $BLOCK, 4), $units * min(256 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($equalParts == 1 && $most > 1 && " +
+				"$tail * 2 > $units * min(256 / $BLOCK, 4) && $rest > 192, $INNER - $rest, " +
+				"ceildiv($INNER, $equalParts)), 32) * 32", "parts = ceildiv($INNER, $span)",
 			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
 			"pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
@@ -4209,10 +4222,11 @@ var kgLinearInt4 = launch.Kernel{
 		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, 128)",
 			"tail = $count % ($units * min(512 / $BLOCK, 4))",
 			"most = min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4))",
-			"even = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
-			"end = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
-			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(512 / $BLOCK, 4) && " +
-				"$end > 256, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"equalParts = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
+			"rest = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($equalParts == 1 && $most > 1 && " +
+				"$tail * 2 > $units * min(512 / $BLOCK, 4) && $rest > 256, $INNER - $rest, " +
+				"ceildiv($INNER, $equalParts)), 32) * 32", "parts = ceildiv($INNER, $span)",
 			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
 			"pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
@@ -4239,10 +4253,11 @@ var kgLinearInt4 = launch.Kernel{
 		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, $WIDE)",
 			"tail = $count % ($units * min(512 / $BLOCK, 4))",
 			"most = min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 4))",
-			"even = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
-			"end = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
-			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(512 / $BLOCK, 4) && " +
-				"$end > 256, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"equalParts = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
+			"rest = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($equalParts == 1 && $most > 1 && " +
+				"$tail * 2 > $units * min(512 / $BLOCK, 4) && $rest > 256, $INNER - $rest, " +
+				"ceildiv($INNER, $equalParts)), 32) * 32", "parts = ceildiv($INNER, $span)",
 			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
 			"pending = ($works - $whole) * ($TALL * $WIDE)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
@@ -4798,10 +4813,11 @@ var kgGemmTF32 = launch.Kernel{
 			"count = $items * (ceildiv(m, $TALL) * ceildiv(n, 128))",
 			"tail = $count % ($units * min(256 / $BLOCK, 4))",
 			"most = min($INNER / 48, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4))",
-			"even = $cuts($tail, $units * min(256 / $BLOCK, 4), $INNER, 96, $most)",
-			"end = $INNER / ceildiv($units * min(256 / $BLOCK, 4), $units * min(256 / $BLOCK, 4) - $tail)",
-			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(256 / $BLOCK, 4) && " +
-				"$end > 192, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"equalParts = $cuts($tail, $units * min(256 / $BLOCK, 4), $INNER, 96, $most)",
+			"rest = $INNER / ceildiv($units * min(256 / $BLOCK, 4), $units * min(256 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($equalParts == 1 && $most > 1 && " +
+				"$tail * 2 > $units * min(256 / $BLOCK, 4) && $rest > 192, $INNER - $rest, " +
+				"ceildiv($INNER, $equalParts)), 32) * 32", "parts = ceildiv($INNER, $span)",
 			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
 			"pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
@@ -4824,10 +4840,11 @@ var kgGemmTF32 = launch.Kernel{
 			"count = $items * (ceildiv(m, $TALL) * ceildiv(n, 128))",
 			"tail = $count % ($units * min(512 / $BLOCK, 4))",
 			"most = min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4))",
-			"even = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
-			"end = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
-			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(512 / $BLOCK, 4) && " +
-				"$end > 256, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"equalParts = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
+			"rest = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($equalParts == 1 && $most > 1 && " +
+				"$tail * 2 > $units * min(512 / $BLOCK, 4) && $rest > 256, $INNER - $rest, " +
+				"ceildiv($INNER, $equalParts)), 32) * 32", "parts = ceildiv($INNER, $span)",
 			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
 			"pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
@@ -4851,10 +4868,11 @@ var kgGemmTF32 = launch.Kernel{
 			"count = $items * (ceildiv(m, $TALL) * ceildiv(n, $WIDE))",
 			"tail = $count % ($units * min(512 / $BLOCK, 4))",
 			"most = min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 4))",
-			"even = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
-			"end = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
-			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(512 / $BLOCK, 4) && " +
-				"$end > 256, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"equalParts = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
+			"rest = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($equalParts == 1 && $most > 1 && " +
+				"$tail * 2 > $units * min(512 / $BLOCK, 4) && $rest > 256, $INNER - $rest, " +
+				"ceildiv($INNER, $equalParts)), 32) * 32", "parts = ceildiv($INNER, $span)",
 			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
 			"pending = ($works - $whole) * ($TALL * $WIDE)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
@@ -4879,10 +4897,11 @@ var kgGemmTF32 = launch.Kernel{
 			"count = $items * (ceildiv(m, $TALL) * ceildiv(n, 128))",
 			"tail = $count % ($units * min(256 / $BLOCK, 4))",
 			"most = min($INNER / 48, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4))",
-			"even = $cuts($tail, $units * min(256 / $BLOCK, 4), $INNER, 96, $most)",
-			"end = $INNER / ceildiv($units * min(256 / $BLOCK, 4), $units * min(256 / $BLOCK, 4) - $tail)",
-			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(256 / $BLOCK, 4) && " +
-				"$end > 192, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"equalParts = $cuts($tail, $units * min(256 / $BLOCK, 4), $INNER, 96, $most)",
+			"rest = $INNER / ceildiv($units * min(256 / $BLOCK, 4), $units * min(256 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($equalParts == 1 && $most > 1 && " +
+				"$tail * 2 > $units * min(256 / $BLOCK, 4) && $rest > 192, $INNER - $rest, " +
+				"ceildiv($INNER, $equalParts)), 32) * 32", "parts = ceildiv($INNER, $span)",
 			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
 			"pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
@@ -4905,10 +4924,11 @@ var kgGemmTF32 = launch.Kernel{
 			"count = $items * (ceildiv(m, $TALL) * ceildiv(n, 128))",
 			"tail = $count % ($units * min(512 / $BLOCK, 4))",
 			"most = min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 4))",
-			"even = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
-			"end = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
-			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(512 / $BLOCK, 4) && " +
-				"$end > 256, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"equalParts = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
+			"rest = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($equalParts == 1 && $most > 1 && " +
+				"$tail * 2 > $units * min(512 / $BLOCK, 4) && $rest > 256, $INNER - $rest, " +
+				"ceildiv($INNER, $equalParts)), 32) * 32", "parts = ceildiv($INNER, $span)",
 			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
 			"pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
@@ -4932,10 +4952,11 @@ var kgGemmTF32 = launch.Kernel{
 			"count = $items * (ceildiv(m, $TALL) * ceildiv(n, $WIDE))",
 			"tail = $count % ($units * min(512 / $BLOCK, 4))",
 			"most = min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 4))",
-			"even = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
-			"end = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
-			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(512 / $BLOCK, 4) && " +
-				"$end > 256, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"equalParts = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
+			"rest = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($equalParts == 1 && $most > 1 && " +
+				"$tail * 2 > $units * min(512 / $BLOCK, 4) && $rest > 256, $INNER - $rest, " +
+				"ceildiv($INNER, $equalParts)), 32) * 32", "parts = ceildiv($INNER, $span)",
 			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
 			"pending = ($works - $whole) * ($TALL * $WIDE)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
@@ -5369,10 +5390,11 @@ var kgSwiGLU = launch.Kernel{
 		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, 128)",
 			"tail = $count % ($units * min(512 / $BLOCK, 4))",
 			"most = min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * 128) * 8))",
-			"even = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
-			"end = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
-			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(512 / $BLOCK, 4) && " +
-				"$end > 256, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"equalParts = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
+			"rest = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($equalParts == 1 && $most > 1 && " +
+				"$tail * 2 > $units * min(512 / $BLOCK, 4) && $rest > 256, $INNER - $rest, " +
+				"ceildiv($INNER, $equalParts)), 32) * 32", "parts = ceildiv($INNER, $span)",
 			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
 			"pending = ($works - $whole) * ($TALL * 128)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},
@@ -5398,10 +5420,11 @@ var kgSwiGLU = launch.Kernel{
 		Values: []string{"rows = $items", "count = ceildiv($items, $TALL) * ceildiv(N, $WIDE)",
 			"tail = $count % ($units * min(512 / $BLOCK, 4))",
 			"most = min($INNER / 64, $scratchLimit / (max($tail, 1) * ($TALL * $WIDE) * 8))",
-			"even = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
-			"end = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
-			"span = ceildiv(where($even == 1 && $most > 1 && $tail * 2 > $units * min(512 / $BLOCK, 4) && " +
-				"$end > 256, $INNER - $end, ceildiv($INNER, $even)), 32) * 32", "parts = ceildiv($INNER, $span)",
+			"equalParts = $cuts($tail, $units * min(512 / $BLOCK, 4), $INNER, 128, $most)",
+			"rest = $INNER / ceildiv($units * min(512 / $BLOCK, 4), $units * min(512 / $BLOCK, 4) - $tail)",
+			"span = ceildiv(where($equalParts == 1 && $most > 1 && " +
+				"$tail * 2 > $units * min(512 / $BLOCK, 4) && $rest > 256, $INNER - $rest, " +
+				"ceildiv($INNER, $equalParts)), 32) * 32", "parts = ceildiv($INNER, $span)",
 			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
 			"pending = ($works - $whole) * ($TALL * $WIDE)",
 			"joiners = min(min(floorpow2($parts / 8), $BLOCK), 8)"},

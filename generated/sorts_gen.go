@@ -3487,7 +3487,7 @@ var kgTopKRows = launch.Kernel{
 			"ceildiv(max(ceildiv(N, min(max($units * 8 / max($items, 1), ceildiv(N, 1048576)), " +
 			"where($cpu, 256, 1024))), K * 64), $BLOCK * $UNROLL) * ($BLOCK * $UNROLL)",
 			"parts = ceildiv(N, $span)"},
-		Scratch:  "$items * $parts * K * 8",
+		Scratch:  "$items * $parts * K * 8 * ($parts > 1)",
 		Overlaps: true,
 		Passes: []launch.Pass{
 			{Entry: "top_k_rows_sift", Block: "$BLOCK", Groups: "$items * $parts",

@@ -396,9 +396,10 @@ __kernel KG_RESIDENT_BLOCK void top_k_rows_sift(__global char *x_buf_base, i64 x
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_record bound = kg_last_record();
+        u32 seeded = 0;
         if (thread == 0) collected = 0;
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-#if BLOCK > 1
+#if BLOCK > 1 && BLOCK >= KEPT
         {
             const i64 from = begin;
             const i64 first = start + from;
@@ -416,7 +417,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_rows_sift(__global char *x_buf_base, i64 x
                     x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
                 }
             }
-            kg_record best = bound;
+            kg_record least = bound;
             KG_EACH for (int u = 0; u < UNROLL; u++) {
                 const int at = u * BLOCK + thread;
                 if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
@@ -425,17 +426,20 @@ __kernel KG_RESIDENT_BLOCK void top_k_rows_sift(__global char *x_buf_base, i64 x
                 kg_record record;
                 record.at[0] = column;
                 KG_UNROLL for (int i = 1; i < WORDS; i++) record.at[i] = key.at[i - 1];
-                if (kg_precedes(record, best)) best = record;
+                if (kg_precedes(record, least)) least = record, seeded = 1u << u;
             }
-            records[thread] = best;
-            if (thread == 0) records[ROOM] = bound;
+            records[thread] = least;
             KG_BARRIER(CLK_LOCAL_MEM_FENCE);
             int rank = 0;
             #pragma unroll 8
-            for (int i = 0; i < (KEPT < BLOCK ? BLOCK : 0); i++) rank += kg_precedes(records[i], best);
-            if (rank == KEPT && thread < count) records[ROOM] = best;
+            for (int i = 0; i < BLOCK; i++) rank += kg_precedes(records[i], least);
             KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-            bound = records[ROOM];
+            const bool seeds = KEPT <= KG_MIN(count, BLOCK);
+            if (seeds && rank < KEPT) records[rank] = least;
+            else seeded = 0;
+            if (seeds && thread == 0) collected = KEPT;
+            KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+            if (seeds) bound = records[KEPT - 1];
         }
 #endif
         // Both ends come first, and then a prime stride, so that no trend in the data delays a tight bound.
@@ -480,6 +484,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_rows_sift(__global char *x_buf_base, i64 x
                 }
                 pending[word] = passed;
             }
+            pending[0] &= ~seeded, seeded = 0;
             for (bool full = true; full; full = kg_trim(records, &collected, &bound, KEPT)) {
                 KG_EACH for (int word = 0; word < (UNROLL + 31) / 32; word++) {
                     while (pending[word]) {
@@ -543,6 +548,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_rows_choose(__global char *x_buf_base, i64
         const i64 slot = job * parts, row = (u64)slot / parts;
         const i64 start = row * WIDTH;
         kg_record bound = kg_last_record();
+        u32 seeded = 0;
         if (thread == 0) collected = 0;
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         KG_NO_UNROLL for (i64 from = 0; from < parts * KEPT; from += TILE) {
@@ -560,6 +566,7 @@ __kernel KG_RESIDENT_BLOCK void top_k_rows_choose(__global char *x_buf_base, i64
                 }
                 pending[word] = passed;
             }
+            pending[0] &= ~seeded, seeded = 0;
             for (bool full = true; full; full = kg_trim(records, &collected, &bound, KEPT)) {
                 KG_EACH for (int word = 0; word < (UNROLL + 31) / 32; word++) {
                     while (pending[word]) {

@@ -56,8 +56,8 @@ typedef float stored_t;
 KG_INLINE void kg_await_pass() {
 #if KG_SM >= 90
     asm volatile("griddepcontrol.wait;" ::: "memory");
-    // Earlier blocks have ended before the last ones start, and the signal would slow their turnover.
-    if (gridDim.x - blockIdx.x <= 8192) asm volatile("griddepcontrol.launch_dependents;");
+    const u32 lastWave = 8192; // more than a GPU holds at once. The others signal by ending, which is faster
+    if (gridDim.x - blockIdx.x <= lastWave) asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 #endif
@@ -326,9 +326,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         const i64 start = row * WIDTH, width = WIDTH;
         const i64 begin = part * span, end = KG_MIN(begin + span, width);
         kg_record bound = kg_last_record();
+        u32 seeded = 0;
         if (thread == 0) collected = 0;
         __syncthreads();
-#if BLOCK > 1
+#if BLOCK > 1 && BLOCK >= KEPT
         {
             const i64 from = begin;
             const i64 first = start + from;
@@ -339,7 +340,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
             KG_EACH for (int u = 0; u < UNROLL; u++) {
                 x_own[u] = u * BLOCK < left && (u > 0 || thread >= skipped) ? x_first[u * BLOCK] : 0;
             }
-            kg_record best = bound;
+            kg_record least = bound;
             KG_EACH for (int u = 0; u < UNROLL; u++) {
                 const int at = u * BLOCK + thread;
                 if (!(u * BLOCK < left && (u > 0 || thread >= skipped))) continue;
@@ -348,17 +349,20 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
                 kg_record record;
                 record.at[0] = column;
                 KG_UNROLL for (int i = 1; i < WORDS; i++) record.at[i] = key.at[i - 1];
-                if (kg_precedes(record, best)) best = record;
+                if (kg_precedes(record, least)) least = record, seeded = 1u << u;
             }
-            records[thread] = best;
-            if (thread == 0) records[ROOM] = bound;
+            records[thread] = least;
             __syncthreads();
             int rank = 0;
             #pragma unroll 8
-            for (int i = 0; i < (KEPT < BLOCK ? BLOCK : 0); i++) rank += kg_precedes(records[i], best);
-            if (rank == KEPT && thread < count) records[ROOM] = best;
+            for (int i = 0; i < BLOCK; i++) rank += kg_precedes(records[i], least);
             __syncthreads();
-            bound = records[ROOM];
+            const bool seeds = KEPT <= KG_MIN(count, BLOCK);
+            if (seeds && rank < KEPT) records[rank] = least;
+            else seeded = 0;
+            if (seeds && thread == 0) collected = KEPT;
+            __syncthreads();
+            if (seeds) bound = records[KEPT - 1];
         }
 #endif
         // Both ends come first, and then a prime stride, so that no trend in the data delays a tight bound.
@@ -396,6 +400,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
                 }
                 pending[word] = passed;
             }
+            pending[0] &= ~seeded, seeded = 0;
             for (bool full = true; full; full = kg_trim(records, &collected, &bound, KEPT)) {
                 KG_EACH for (int word = 0; word < (UNROLL + 31) / 32; word++) {
                     while (pending[word]) {
@@ -454,6 +459,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         const i64 slot = job * parts, row = (u64)slot / parts;
         const i64 start = row * WIDTH;
         kg_record bound = kg_last_record();
+        u32 seeded = 0;
         if (thread == 0) collected = 0;
         __syncthreads();
         KG_NO_UNROLL for (i64 from = 0; from < parts * KEPT; from += TILE) {
@@ -471,6 +477,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
                 }
                 pending[word] = passed;
             }
+            pending[0] &= ~seeded, seeded = 0;
             for (bool full = true; full; full = kg_trim(records, &collected, &bound, KEPT)) {
                 KG_EACH for (int word = 0; word < (UNROLL + 31) / 32; word++) {
                     while (pending[word]) {

@@ -19,14 +19,15 @@ func (v *Variant) Selected() *formula.Formula {
 	return nil
 }
 
+// Approximates reports whether math: fast applies. A key of order is compiled in several places, which have to agree,
+// and the product inside an approximation may fuse with an addition in just one.
+func (v *Variant) Approximates() bool { return v.Kernel.Math == "fast" && v.Program.Order == nil }
+
 // HasInexactKey reports whether devices may disagree about the last bits of a key of order.
 func (k *Kernel) HasInexactKey() (inexact bool) {
 	visit := func(e ir.Expr) {
-		switch e := e.(type) {
-		case *ir.Builtin:
-			inexact = inexact || ir.Builtins[e.Name].Slow || e.Name == "rsqrt" || e.Name == "sqrt" && k.Math == "fast"
-		case *ir.Binary:
-			inexact = inexact || k.Math == "fast" && e.Type().Kind == ir.Float
+		if call, ok := e.(*ir.Builtin); ok {
+			inexact = inexact || ir.Builtins[call.Name].Slow || call.Name == "rsqrt"
 		}
 	}
 	for _, v := range k.Variants {

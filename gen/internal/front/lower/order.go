@@ -161,7 +161,6 @@ func (s *splitter) effects(level int, allowed func(*step) bool) *ir.Func {
 }
 
 // neverFuses reports whether each float product is rounded. That gives plain arithmetic one order on all devices.
-// It overrides math: fast, as a key is compiled in several places, which must not fuse it differently.
 func (l *lowerer) neverFuses() bool { return l.Kernel.Math == "exact" || l.callsOrder }
 
 // findOrder looks ahead for the call, which changes how the statements before it are lowered.

@@ -42,7 +42,7 @@ func (t tensorPlanner) planWarpGroups() {
 	t.addTile(groupTile{tuning.narrow, 1, fusedTuning.crews[tuning.narrow*int64(len(t.Dots))]}, t.tall().Gt(tuning.rows/2).Or(streamed), t.N.Gt(tuning.minCols).Or(thin))
 }
 
-// HasMiddleTile reports whether there is one dot, whose operands tensor maps bring.
+// HasMiddleTile reports whether a tile can have three boxes across, which do not divide among dots or fused producers.
 func (pr product) HasMiddleTile() bool {
 	return len(pr.Dots) == 1 && !slices.ContainsFunc(pr.Tensor.Factors, func(f factor) bool { return !f.Mapped })
 }

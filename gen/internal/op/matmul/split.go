@@ -44,8 +44,8 @@ type tiling struct {
 	queued                   bool // whether a slot takes the next work when it is free, so that works can differ in length
 }
 
-// A schedule is the works of a launch. The first are whole tiles. The tiles that would
-// leave the last wave partly empty are each cut into parts of span along the inner extent. All first parts come next, and so on.
+// A schedule is the works of a launch. The tiles that would leave the last wave partly empty, the tail, are each cut
+// into parts of span along the inner extent. The whole tiles run first, then every first part, then every second one.
 type schedule struct {
 	tiling
 	rows, whole, tail, span, parts, pending, works plan.Value
@@ -58,7 +58,7 @@ func (m planner) schedule(p *productPlan, t tiling) schedule {
 	most := p.inner.Div(t.toll / 2).AtMost(t.room.Div(s.tail.AtLeast(1).Mul(size, m.partialBytes())))
 	var span *formula.Formula
 	if t.queued {
-		span = t.unevenSpan(p, s.tail, p.Let("most", most))
+		span = t.queuedSpan(p, s.tail, p.Let("most", most))
 	} else {
 		span = p.inner.CeilDiv(formula.Cuts(s.tail, slots, p.inner, t.toll, most))
 	}
@@ -70,12 +70,13 @@ func (m planner) schedule(p *productPlan, t tiling) schedule {
 	return s
 }
 
-// unevenSpan serves a last wave that is too full for equal parts to pay. Each tile then leaves a short end to the idle slots.
-func (t tiling) unevenSpan(p *productPlan, tail, most plan.Value) *formula.Formula {
+// queuedSpan cuts into equal parts, unless the last wave is too full for that to pay. Each tile then leaves a short rest to the idle slots.
+func (t tiling) queuedSpan(p *productPlan, tail, most plan.Value) *formula.Formula {
 	slots := formula.Of(t.slots)
-	even, end := p.Let("even", formula.Cuts(tail, slots, p.inner, t.toll, most)), p.Let("end", p.inner.Div(slots.CeilDiv(slots.Sub(tail))))
-	pays := formula.All(even.Eq(1), most.Gt(1), tail.Mul(2).Gt(slots), end.Gt(2*t.toll))
-	return formula.Where(pays, p.inner.Sub(end), p.inner.CeilDiv(even))
+	equalParts := p.Let("equalParts", formula.Cuts(tail, slots, p.inner, t.toll, most))
+	rest := p.Let("rest", p.inner.Div(slots.CeilDiv(slots.Sub(tail))))
+	pays := formula.All(equalParts.Eq(1), most.Gt(1), tail.Mul(2).Gt(slots), rest.Gt(2*t.toll))
+	return formula.Where(pays, p.inner.Sub(rest), p.inner.CeilDiv(equalParts))
 }
 
 // args are what "locate work" and "partials" need.

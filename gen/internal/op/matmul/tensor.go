@@ -198,7 +198,7 @@ func (t tensorPlanner) add(template string, tall, wide, strips, width int64, whe
 
 func (t tensorPlanner) tiling(tall, wide int64, slots *formula.Formula, tollSlices int64, room *formula.Formula) tiling {
 	step := lineBytes / t.Left.Bytes
-	return tiling{t.tiles(tall, wide), slots, tall, wide, step, tollSlices * step, room, false}
+	return tiling{count: t.tiles(tall, wide), slots: slots, tall: tall, wide: wide, step: step, toll: tollSlices * step, room: room}
 }
 
 // volume measures the work: the inner extent, times the tiles of a usual size that cover all products.

@@ -107,7 +107,10 @@ func (m planner) defineTile(p *productPlan, shape tileShape, block *formula.Form
 	}
 	p.Const("BAND", t.band)
 	slots := device.Units.Mul(formula.Of(shape.threads).Div(block).AtMost(t.maxBlocks))
-	s := m.schedule(p, tiling{m.tiles(tall, wide), slots, tall, wide, stepKnob.Max, shape.toll, device.ScratchLimit, true})
+	s := m.schedule(p, tiling{
+		count: m.tiles(tall, wide), slots: slots, tall: tall, wide: wide,
+		step: stepKnob.Max, toll: shape.toll, room: device.ScratchLimit, queued: true,
+	})
 	p.NeedScratch(s.pending.Mul(m.partialBytes()))
 	p.AddPass("tiles", s.works, s.args()...)
 	m.addFinish(p, s, block)

@@ -75,7 +75,7 @@ func (s scanner) addParts(p *plan.Plan, block, tile *formula.Formula) {
 	}
 	switch {
 	case s.Streams:
-		scratch = scratch.Add(c.slots.Mul(s.Selected, s.record))
+		scratch = scratch.Add(c.slots.Mul(s.Selected, s.record, c.cut))
 	case s.Narrows:
 		pitch := p.Let("pitch", c.slots.Mul(s.candidates))
 		args, scratch = append(args, pitch), scratch.Add(pitch.Mul(2*s.record))

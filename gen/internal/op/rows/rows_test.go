@@ -1,11 +1,8 @@
 package rows_test
 
 import (
-	"go/token"
-	"slices"
 	"testing"
 
-	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/plan/plantest"
 )
 
@@ -80,18 +77,4 @@ func TestScannedPlans(t *testing.T) {
 	}
 	plantest.Holds(t, ragged, "N=1 K=1,1000,100000 $items=0,1000 $elements=0,4000000000 $scratchLimit=100000000000000",
 		"tiles * $STEP > $items + $elements && $STEP + $SLACK + $ALIGN - 1 <= $TILE && $ROOM >= $TILE && $ROOM * $WORDS * 4 < $maxShared", "sift > 0 && $ROOM >= 2 * K")
-}
-
-// A selection works a key out in several places, which have to agree.
-func TestKeysNeverFuse(t *testing.T) {
-	v := plantest.Plan(t, `op: rows, math: fast, args: {x: "in [][999]float32", y: "out [][9]float32"}, body: "order(x*x + x); y = x"`).Variants[0]
-	var rounded []bool
-	(&ir.Program{Item: v.Program.Order.Key}).WalkAll(func(e ir.Expr) {
-		if product, ok := e.(*ir.Binary); ok && product.Op == token.MUL {
-			rounded = append(rounded, product.Rounded)
-		}
-	})
-	if !slices.Equal(rounded, []bool{true}) {
-		t.Errorf("the key's products are rounded: %v, want its one to be", rounded)
-	}
 }

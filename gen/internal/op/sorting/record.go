@@ -61,7 +61,7 @@ func recordOf(v *plan.Variant) record {
 		return !slices.ContainsFunc(args, func(output spec.Arg) bool { return isOutput(output) && v.Stored(output) == v.Stored(args[slot]) })
 	})
 	// A key that came out differently in two passes would overrun a bin.
-	repeatable := v.Kernel.Math != "fast" && !key.Faults && !slices.ContainsFunc(key.Params, func(param *ir.Var) bool {
+	repeatable := !key.Faults && !slices.ContainsFunc(key.Params, func(param *ir.Var) bool {
 		return param.Memory || param.Role == ir.Argument && slices.Contains(r.Fetched, param.Slot)
 	})
 	if r.Stored = !repeatable || ir.Cost(key) > tuning.keyCost || forKeyBytes > words*kit.RegisterBytes; r.Stored {

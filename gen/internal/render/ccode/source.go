@@ -59,7 +59,7 @@ func newUnit(e *render.Executor, v *plan.Variant, p *plan.Plan, d *dialect.Diale
 		sizes = append(sizes, size.Name.Text)
 	}
 	printer := cprint.New(cprint.Options{
-		Dialect: d, Generic: generic(v), Sizes: sizes, FastMath: v.Kernel.Math == "fast",
+		Dialect: d, Generic: generic(v), Sizes: sizes, FastMath: v.Approximates(),
 		Space: func(memory *ir.Var) cprint.Space {
 			if space, ok := p.Spaces[memory.Slot]; ok && memory.Role == ir.Argument {
 				return space

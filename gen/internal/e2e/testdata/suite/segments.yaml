@@ -74,6 +74,18 @@ kernels:
       over, place = x-minimum(x), int32(coord(1))
       seen[0]++
 
+  - name: row_shifted
+    op: rows
+    math: fast
+    args:
+      divisor: float32
+      shift: in []float32
+      x: in [][5000]float32
+      place: out [][5]int32
+    body: |
+      order(descending(x + shift/divisor))
+      place = int32(coord(1))
+
   - name: ragged_order
     op: rows
     args:

@@ -198,6 +198,16 @@ func TestRowSelections(t *testing.T) {
 	})
 }
 
+// An approximate 3/3 that fused with the sum in one place would give these ties two keys.
+func TestKeysAreExactWithFastMath(t *testing.T) {
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		x := slices.Repeat([]float32{-1}, 5000)
+		x[7] = -1 + 0x1p-24
+		place := gputest.Expect(t, dev, []int32{7, 0, 1, 2, 3}, 0)
+		gputest.Must(t, RowShifted(dev, 3, gputest.Upload(t, dev, []float32{3}), gputest.Upload(t, dev, x), place))
+	})
+}
+
 func TestRaggedOrder(t *testing.T) {
 	eachRagged(t, func(t *testing.T, dev *gpu.Device, starts []int32, elements int) {
 		group, x := gputest.Random[uint8](1, elements), gputest.Make(elements, func(i int) int64 { return int64(i*i%5-2) << 61 })
