@@ -35,8 +35,11 @@
 #define TALL 64
 #endif
 
+#define KG_HUGE 1.1529215e18f // 2^60
 #define KG_INLINE static __device__ __forceinline__
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_SHRINK 5.169879e-26f // 2^-84
 #define KG_SM (__CUDA_ARCH__ / 10)
 typedef float T;
 typedef long long i64;
@@ -45,7 +48,6 @@ typedef unsigned int u32;
 typedef unsigned long long u64;
 
 #if (KG_VARIANT != 2 && KG_PLAN != 6) || (KG_VARIANT == 2 && KG_PLAN != 3)
-#define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_UNROLL _Pragma("unroll")
 #endif
 
@@ -93,6 +95,24 @@ typedef struct { kg_real peak, total; } kg_softmax;
 KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 #define KG_HIDDEN (-kg_inf_T()) // the score of an unseen key
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+KG_INLINE float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
+KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
+KG_INLINE bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
+
+// A product that is never fused with an addition.
+KG_INLINE float kg_rounded_mul_f32(float a, float b) { return __fmul_rn(a, b); }
+
+KG_INLINE u32 kg_bits_f32(float x) { return __float_as_uint(x); }
+
+// Takes a score, and the same times 2^-168 if it is not finite. Four floats from KG_HUGE on become one.
+KG_INLINE float kg_squeezed(float score, float shrunk) {
+    if (!kg_isfinite_f32(score)) score = shrunk / KG_SHRINK / KG_SHRINK;
+    if (!kg_isfinite_f32(shrunk) || fabs(score) < KG_HUGE) return score;
+    const u32 bits = kg_isfinite_f32(score) ? kg_bits_f32(fabs(score)) : kg_bits_f32(fabs(shrunk)) + (168u << 23);
+    return copysign(kg_frombits_f32(kg_bits_f32(KG_HUGE) + (bits - kg_bits_f32(KG_HUGE)) / 4), score);
+}
+
 KG_INLINE kg_real kg_weight(kg_real score, kg_real peak) { return exp(score - (peak > KG_HIDDEN ? peak : 0)); }
 
 KG_INLINE kg_softmax kg_join_softmax(kg_softmax a, kg_softmax b) {
@@ -334,10 +354,6 @@ KG_INLINE float kg_widen_f16(u16 stored) { return __nv_half2float(stored); }
 KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_f16(stored); }
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 4) || KG_VARIANT == 1 || (KG_VARIANT == 2 && KG_PLAN <= 1)
-KG_INLINE float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
-#endif
-
 #if (KG_VARIANT != 2 && KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_VARIANT == 2 && KG_PLAN <= 1)
 typedef union { float4 all; float at[4]; } kg_four;
 
@@ -351,9 +367,6 @@ typedef struct {
     u8 seen[TILE];
     u32 unsound;
 } kg_tile_room;
-
-KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
-KG_INLINE bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
 
 // Returns what was there.
 KG_INLINE u32 kg_add_shared_u32(u32 *to, u32 value) {
@@ -372,8 +385,6 @@ KG_INLINE uint4 kg_chunk(const T *values) {
 #endif
 
 #if KG_VARIANT == 1
-KG_INLINE u32 kg_bits_f32(float x) { return __float_as_uint(x); }
-
 // Rounds to nearest even.
 KG_INLINE u16 kg_narrow_bf16(float x) {
     u16 stored;
@@ -730,6 +741,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
                     if (INNER % 16) totals[i / 2 % 2] = fmaf(combined0, 0, totals[i / 2 % 2]);
                     scores[i] = score_fn(combined0);
                 }
+                // a row whose scores all overflow to -Inf must not pass for hidden
+                KG_UNROLL for (int h = 0; h < 2; h++) {
+                    peaks[h] = fmaxf(peaks[h], -KG_HUGE);
+                }
             } else {
                 KG_UNROLL for (int i = 0; i < TILE / 2; i++) {
                     const float combined0 = scores[i];
@@ -738,6 +753,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
                     // A box also holds the next group's key, and 0 times that may be NaN. The score could hide it.
                     if (INNER % 16) totals[i / 2 % 2] = fmaf(combined0, 0, totals[i / 2 % 2]);
                     scores[i] = score_fn(combined0);
+                }
+                // a row whose scores all overflow to -Inf must not pass for hidden
+                KG_UNROLL for (int h = 0; h < 2; h++) {
+                    if (!((visible[0] | visible[TILE / 128]) & 0x33333333u << 2 * h)) continue;
+                    peaks[h] = fmaxf(peaks[h], -KG_HUGE);
                 }
             }
             float kept[2];
@@ -807,6 +827,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
                     if (INNER % 16) totals[i / 2 % 2] = fmaf(combined0, 0, totals[i / 2 % 2]);
                     scores[i] = score_fn(combined0);
                 }
+                // a row whose scores all overflow to -Inf must not pass for hidden
+                KG_UNROLL for (int h = 0; h < 2; h++) {
+                    peaks[h] = fmaxf(peaks[h], -KG_HUGE);
+                }
             } else {
                 KG_UNROLL for (int i = 0; i < TILE / 2; i++) {
                     const float combined0 = scores[i];
@@ -815,6 +839,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
                     // A box also holds the next group's key, and 0 times that may be NaN. The score could hide it.
                     if (INNER % 16) totals[i / 2 % 2] = fmaf(combined0, 0, totals[i / 2 % 2]);
                     scores[i] = score_fn(combined0);
+                }
+                // a row whose scores all overflow to -Inf must not pass for hidden
+                KG_UNROLL for (int h = 0; h < 2; h++) {
+                    if (!((visible[0] | visible[TILE / 128]) & 0x33333333u << 2 * h)) continue;
+                    peaks[h] = fmaxf(peaks[h], -KG_HUGE);
                 }
             }
             float kept[2];
@@ -967,6 +996,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
                     KG_NO_UNROLL for (i64 from = 0; (from / TILE * parts + part) * TILE < KEYS; from += TEAM) {
                         const i64 coord3 = ((u64)(from + thread) / TILE * parts + part) * TILE +
                                 (u64)(from + thread) % TILE;
+                        const i64 entry = (coord0 * KEYS + coord3) * GROUPS + bundle;
                         u32 seen = 0, seeing = 0;
                         KG_NO_UNROLL for (int r = 0; r < (coord3 < KEYS ? count : 0); r++) {
                             seen |= (u32)visible_fn() << r;
@@ -1013,6 +1043,24 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
                             if (!(seen >> r & 1)) continue;
                             const T combined0 = dots[r];
                             room->weights[thread][r] = score_fn(combined0);
+                        }
+                        KG_NO_UNROLL for (int r = 0; seen >> r; r++) {
+                            if (!(seen >> r & 1)) continue;
+                            const i64 row = top + first + r, coord1 = (u64)row / SHARE,
+                                    coord2 = (bundle - coord1) * SHARE + row;
+                            const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+                            if (kg_unlikely_bool(!(fabs(room->weights[thread][r]) < KG_HUGE))) {
+                                float combined0 = 0;
+                                KG_NO_UNROLL for (i64 d = 0; d < INNER && !kg_isfinite_f32(room->weights[thread][r]) &&
+                                        combined0 == combined0; d++) {
+                                    const float query = query_fn(kg_from_T(queries_buf[line * INNER + d]));
+                                    const float key = key_fn(kg_from_T(keys_buf[entry * INNER + d]));
+                                    const bool larger = fabs(query) > fabs(key); // the other could underflow
+                                    combined0 += kg_rounded_mul_f32((larger ? query : key) * KG_SHRINK * KG_SHRINK,
+                                            larger ? key : query);
+                                }
+                                room->weights[thread][r] = kg_squeezed(room->weights[thread][r], score_fn(combined0));
+                            }
                         }
                         __syncthreads();
                         kg_softmax piece = {KG_HIDDEN, 0};
@@ -1224,12 +1272,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
                     const float combined0 = scores[i];
                     scores[i] = score_fn(combined0);
                 }
+                // a row whose scores all overflow to -Inf must not pass for hidden
+                KG_UNROLL for (int h = 0; h < 2; h++) {
+                    peaks[h] = fmaxf(peaks[h], -KG_HUGE);
+                }
             } else {
                 KG_UNROLL for (int i = 0; i < TILE / 2; i++) {
                     const float combined0 = scores[i];
                     scores[i] = KG_HIDDEN;
                     if (!(visible[i / 32] >> i % 32 & 1)) continue;
                     scores[i] = score_fn(combined0);
+                }
+                // a row whose scores all overflow to -Inf must not pass for hidden
+                KG_UNROLL for (int h = 0; h < 2; h++) {
+                    if (!((visible[0] | visible[TILE / 128]) & 0x33333333u << 2 * h)) continue;
+                    peaks[h] = fmaxf(peaks[h], -KG_HUGE);
                 }
             }
             float kept[2];
@@ -1313,6 +1370,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
             if (thread < FEW) room->all[thread] = none;
             KG_NO_UNROLL for (i64 from = 0; (from / TILE * parts + part) * TILE < KEYS; from += TEAM) {
                 const i64 coord3 = ((u64)(from + thread) / TILE * parts + part) * TILE + (u64)(from + thread) % TILE;
+                const i64 entry = (coord0 * KEYS + coord3) * GROUPS + bundle;
                 u32 seen = 0, seeing = 0;
                 KG_NO_UNROLL for (int r = 0; r < (coord3 < KEYS ? count : 0); r++) {
                     seen |= (u32)visible_fn() << r;
@@ -1359,6 +1417,24 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
                     if (!(seen >> r & 1)) continue;
                     const T combined0 = dots[r];
                     room->weights[thread][r] = score_fn(combined0);
+                }
+                KG_NO_UNROLL for (int r = 0; seen >> r; r++) {
+                    if (!(seen >> r & 1)) continue;
+                    const i64 row = top + first + r, coord1 = (u64)row / SHARE,
+                            coord2 = (bundle - coord1) * SHARE + row;
+                    const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+                    if (kg_unlikely_bool(!(fabs(room->weights[thread][r]) < KG_HUGE))) {
+                        float combined0 = 0;
+                        KG_NO_UNROLL for (i64 d = 0; d < INNER && !kg_isfinite_f32(room->weights[thread][r]) &&
+                                combined0 == combined0; d++) {
+                            const float query = query_fn(kg_from_T(queries_buf[line * INNER + d]));
+                            const float key = key_fn(kg_from_T(keys_buf[entry * INNER + d]));
+                            const bool larger = fabs(query) > fabs(key); // the other could underflow
+                            combined0 += kg_rounded_mul_f32((larger ? query : key) * KG_SHRINK * KG_SHRINK,
+                                    larger ? key : query);
+                        }
+                        room->weights[thread][r] = kg_squeezed(room->weights[thread][r], score_fn(combined0));
+                    }
                 }
                 __syncthreads();
                 kg_softmax piece = {KG_HIDDEN, 0};
@@ -1541,12 +1617,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
                     const float combined0 = scores[i];
                     scores[i] = score_fn(combined0);
                 }
+                // a row whose scores all overflow to -Inf must not pass for hidden
+                KG_UNROLL for (int h = 0; h < 2; h++) {
+                    peaks[h] = fmaxf(peaks[h], -KG_HUGE);
+                }
             } else {
                 KG_UNROLL for (int i = 0; i < TILE / 2; i++) {
                     const float combined0 = scores[i];
                     scores[i] = KG_HIDDEN;
                     if (!(visible[i / 32] >> i % 32 & 1)) continue;
                     scores[i] = score_fn(combined0);
+                }
+                // a row whose scores all overflow to -Inf must not pass for hidden
+                KG_UNROLL for (int h = 0; h < 2; h++) {
+                    if (!((visible[0] | visible[TILE / 128]) & 0x33333333u << 2 * h)) continue;
+                    peaks[h] = fmaxf(peaks[h], -KG_HUGE);
                 }
             }
             float kept[2];
@@ -1630,6 +1715,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
             if (thread < FEW) room->all[thread] = none;
             KG_NO_UNROLL for (i64 from = 0; (from / TILE * parts + part) * TILE < KEYS; from += TEAM) {
                 const i64 coord3 = ((u64)(from + thread) / TILE * parts + part) * TILE + (u64)(from + thread) % TILE;
+                const i64 entry = (coord0 * KEYS + coord3) * GROUPS + bundle;
                 u32 seen = 0, seeing = 0;
                 KG_NO_UNROLL for (int r = 0; r < (coord3 < KEYS ? count : 0); r++) {
                     seen |= (u32)visible_fn() << r;
@@ -1676,6 +1762,24 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
                     if (!(seen >> r & 1)) continue;
                     const T combined0 = dots[r];
                     room->weights[thread][r] = score_fn(combined0);
+                }
+                KG_NO_UNROLL for (int r = 0; seen >> r; r++) {
+                    if (!(seen >> r & 1)) continue;
+                    const i64 row = top + first + r, coord1 = (u64)row / SHARE,
+                            coord2 = (bundle - coord1) * SHARE + row;
+                    const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+                    if (kg_unlikely_bool(!(fabs(room->weights[thread][r]) < KG_HUGE))) {
+                        float combined0 = 0;
+                        KG_NO_UNROLL for (i64 d = 0; d < INNER && !kg_isfinite_f32(room->weights[thread][r]) &&
+                                combined0 == combined0; d++) {
+                            const float query = query_fn(kg_from_T(queries_buf[line * INNER + d]));
+                            const float key = key_fn(kg_from_T(keys_buf[entry * INNER + d]));
+                            const bool larger = fabs(query) > fabs(key); // the other could underflow
+                            combined0 += kg_rounded_mul_f32((larger ? query : key) * KG_SHRINK * KG_SHRINK,
+                                    larger ? key : query);
+                        }
+                        room->weights[thread][r] = kg_squeezed(room->weights[thread][r], score_fn(combined0));
+                    }
                 }
                 __syncthreads();
                 kg_softmax piece = {KG_HIDDEN, 0};
@@ -1825,6 +1929,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
                 dots[i][j] = KG_HIDDEN;
                 if (!visible) continue;
                 dots[i][j] = score_fn(combined0);
+                if (!(fabs(dots[i][j]) < KG_HUGE)) dots[i][j] = -KG_HIDDEN; // the rows start again plainly
                 peak = fmax(peak, dots[i][j]);
             }
             tiled->peaks[y + 16 * i][x / 4].at[x % 4] = peak;
@@ -1910,6 +2015,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
             if (thread < FEW) room->all[thread] = none;
             KG_NO_UNROLL for (i64 from = 0; (from / TILE * parts + part) * TILE < KEYS; from += TEAM) {
                 const i64 coord3 = ((u64)(from + thread) / TILE * parts + part) * TILE + (u64)(from + thread) % TILE;
+                const i64 entry = (coord0 * KEYS + coord3) * GROUPS + bundle;
                 u32 seen = 0, seeing = 0;
                 KG_NO_UNROLL for (int r = 0; r < (coord3 < KEYS ? count : 0); r++) {
                     seen |= (u32)visible_fn() << r;
@@ -1956,6 +2062,24 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
                     if (!(seen >> r & 1)) continue;
                     const T combined0 = dots[r];
                     room->weights[thread][r] = score_fn(combined0);
+                }
+                KG_NO_UNROLL for (int r = 0; seen >> r; r++) {
+                    if (!(seen >> r & 1)) continue;
+                    const i64 row = top + first + r, coord1 = (u64)row / SHARE,
+                            coord2 = (bundle - coord1) * SHARE + row;
+                    const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+                    if (kg_unlikely_bool(!(fabs(room->weights[thread][r]) < KG_HUGE))) {
+                        float combined0 = 0;
+                        KG_NO_UNROLL for (i64 d = 0; d < INNER && !kg_isfinite_f32(room->weights[thread][r]) &&
+                                combined0 == combined0; d++) {
+                            const float query = query_fn(kg_from_T(queries_buf[line * INNER + d]));
+                            const float key = key_fn(kg_from_T(keys_buf[entry * INNER + d]));
+                            const bool larger = fabs(query) > fabs(key); // the other could underflow
+                            combined0 += kg_rounded_mul_f32((larger ? query : key) * KG_SHRINK * KG_SHRINK,
+                                    larger ? key : query);
+                        }
+                        room->weights[thread][r] = kg_squeezed(room->weights[thread][r], score_fn(combined0));
+                    }
                 }
                 __syncthreads();
                 kg_softmax piece = {KG_HIDDEN, 0};
@@ -2039,6 +2163,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attention_attend(i64 m_arg, 
     if (thread < FEW) room->all[thread] = none;
     KG_NO_UNROLL for (i64 from = 0; (from / TILE * parts + part) * TILE < KEYS; from += TEAM) {
         const i64 coord3 = ((u64)(from + thread) / TILE * parts + part) * TILE + (u64)(from + thread) % TILE;
+        const i64 entry = (coord0 * KEYS + coord3) * GROUPS + bundle;
         u32 seen = 0, seeing = 0;
         KG_NO_UNROLL for (int r = 0; r < (coord3 < KEYS ? count : 0); r++) {
             seen |= (u32)visible_fn() << r;
@@ -2085,6 +2210,23 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attention_attend(i64 m_arg, 
             if (!(seen >> r & 1)) continue;
             const T combined0 = dots[r];
             room->weights[thread][r] = score_fn(combined0);
+        }
+        KG_NO_UNROLL for (int r = 0; seen >> r; r++) {
+            if (!(seen >> r & 1)) continue;
+            const i64 row = top + first + r, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
+            const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+            if (kg_unlikely_bool(!(fabs(room->weights[thread][r]) < KG_HUGE))) {
+                float combined0 = 0;
+                KG_NO_UNROLL for (i64 d = 0; d < INNER && !kg_isfinite_f32(room->weights[thread][r]) &&
+                        combined0 == combined0; d++) {
+                    const float query = query_fn(kg_from_T(queries_buf[line * INNER + d]));
+                    const float key = key_fn(kg_from_T(keys_buf[entry * INNER + d]));
+                    const bool larger = fabs(query) > fabs(key); // the other could underflow
+                    combined0 += kg_rounded_mul_f32((larger ? query : key) * KG_SHRINK * KG_SHRINK,
+                            larger ? key : query);
+                }
+                room->weights[thread][r] = kg_squeezed(room->weights[thread][r], score_fn(combined0));
+            }
         }
         __syncthreads();
         kg_softmax piece = {KG_HIDDEN, 0};
@@ -2210,6 +2352,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attention_attend(i64 m_arg, 
             }
             for (int lane = 0; lane < 8; lane++) combined0 = combine0_fn(combined0, lanes[lane]);
             scores[i] = score_fn(combined0);
+            if (kg_unlikely_bool(!(fabs(scores[i]) < KG_HUGE))) {
+                float combined0 = 0;
+                KG_NO_UNROLL for (i64 d = 0; d < INNER && !kg_isfinite_f32(scores[i]) && combined0 == combined0; d++) {
+                    const float query = query_fn(kg_from_T(queries_buf[line * INNER + d]));
+                    const float key = key_fn(kg_from_T(keys_buf[entry * INNER + d]));
+                    const bool larger = fabs(query) > fabs(key); // the other could underflow
+                    combined0 += kg_rounded_mul_f32((larger ? query : key) * KG_SHRINK * KG_SHRINK,
+                            larger ? key : query);
+                }
+                scores[i] = kg_squeezed(scores[i], score_fn(combined0));
+            }
             seen |= (u64)1 << i, tile.peak = scores[i] > tile.peak ? scores[i] : tile.peak;
         }
         if (!seen) continue;

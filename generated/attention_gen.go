@@ -349,7 +349,21 @@ func kgAttention_float16_any_any_any_twin(call *launch.Call) {
 						combined0 = kgAttention__multiplyAdd(combined0, factor, share)
 					}
 					dot := combined0
-					scores[count], seen[count], count = dot*float32(1/math.Sqrt(float64(float32(DSize)))), key, count+1
+					share := dot * float32(1/math.Sqrt(float64(float32(DSize))))
+					if !(builtin.Abs(share) < builtin.HugeScore) {
+						huge, scaled := share, builtin.ScaledDot[float32]{Down: 0x1p-84}
+						for d, factor := range query {
+							share := keysBuf[entry*inner+d].Float32()
+							scaled.Add(factor, share)
+						}
+						combined0 = scaled.Scaled()
+						{
+							dot := combined0
+							share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
+						}
+						share = builtin.Squeezed(huge, share)
+					}
+					scores[count], seen[count], count = share, key, count+1
 				}
 				if count == len(seen) || key == keys-1 {
 					kept := softmax.Weigh(scores[:count])
@@ -420,7 +434,21 @@ func kgAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 						combined0 = kgAttention__multiplyAdd(combined0, factor, share)
 					}
 					dot := combined0
-					scores[count], seen[count], count = dot*float32(1/math.Sqrt(float64(float32(DSize)))), key, count+1
+					share := dot * float32(1/math.Sqrt(float64(float32(DSize))))
+					if !(builtin.Abs(share) < builtin.HugeScore) {
+						huge, scaled := share, builtin.ScaledDot[float32]{Down: 0x1p-84}
+						for d, factor := range query {
+							share := keysBuf[entry*inner+d].Float32()
+							scaled.Add(factor, share)
+						}
+						combined0 = scaled.Scaled()
+						{
+							dot := combined0
+							share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
+						}
+						share = builtin.Squeezed(huge, share)
+					}
+					scores[count], seen[count], count = share, key, count+1
 				}
 				if count == len(seen) || key == keys-1 {
 					kept := softmax.Weigh(scores[:count])
@@ -491,7 +519,21 @@ func kgAttention_float32_any_any_any_twin(call *launch.Call) {
 						combined0 = kgAttention__multiplyAdd(combined0, factor, share)
 					}
 					dot := combined0
-					scores[count], seen[count], count = dot*float32(1/math.Sqrt(float64(float32(DSize)))), key, count+1
+					share := dot * float32(1/math.Sqrt(float64(float32(DSize))))
+					if !(builtin.Abs(share) < builtin.HugeScore) {
+						huge, scaled := share, builtin.ScaledDot[float32]{Down: 0x1p-84}
+						for d, factor := range query {
+							share := keysBuf[entry*inner+d]
+							scaled.Add(factor, share)
+						}
+						combined0 = scaled.Scaled()
+						{
+							dot := combined0
+							share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
+						}
+						share = builtin.Squeezed(huge, share)
+					}
+					scores[count], seen[count], count = share, key, count+1
 				}
 				if count == len(seen) || key == keys-1 {
 					kept := softmax.Weigh(scores[:count])
@@ -766,7 +808,21 @@ func kgCausalAttention_float16_any_any_any_twin(call *launch.Call) {
 						combined0 = kgCausalAttention__multiplyAdd(combined0, factor, share)
 					}
 					dot := combined0
-					scores[count], seen[count], count = dot*float32(1/math.Sqrt(float64(float32(DSize)))), key, count+1
+					share := dot * float32(1/math.Sqrt(float64(float32(DSize))))
+					if !(builtin.Abs(share) < builtin.HugeScore) {
+						huge, scaled := share, builtin.ScaledDot[float32]{Down: 0x1p-84}
+						for d, factor := range query {
+							share := keysBuf[entry*inner+d].Float32()
+							scaled.Add(factor, share)
+						}
+						combined0 = scaled.Scaled()
+						{
+							dot := combined0
+							share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
+						}
+						share = builtin.Squeezed(huge, share)
+					}
+					scores[count], seen[count], count = share, key, count+1
 				}
 				if count == len(seen) || key == keys-1 {
 					kept := softmax.Weigh(scores[:count])
@@ -843,7 +899,21 @@ func kgCausalAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 						combined0 = kgCausalAttention__multiplyAdd(combined0, factor, share)
 					}
 					dot := combined0
-					scores[count], seen[count], count = dot*float32(1/math.Sqrt(float64(float32(DSize)))), key, count+1
+					share := dot * float32(1/math.Sqrt(float64(float32(DSize))))
+					if !(builtin.Abs(share) < builtin.HugeScore) {
+						huge, scaled := share, builtin.ScaledDot[float32]{Down: 0x1p-84}
+						for d, factor := range query {
+							share := keysBuf[entry*inner+d].Float32()
+							scaled.Add(factor, share)
+						}
+						combined0 = scaled.Scaled()
+						{
+							dot := combined0
+							share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
+						}
+						share = builtin.Squeezed(huge, share)
+					}
+					scores[count], seen[count], count = share, key, count+1
 				}
 				if count == len(seen) || key == keys-1 {
 					kept := softmax.Weigh(scores[:count])
@@ -920,7 +990,21 @@ func kgCausalAttention_float32_any_any_any_twin(call *launch.Call) {
 						combined0 = kgCausalAttention__multiplyAdd(combined0, factor, share)
 					}
 					dot := combined0
-					scores[count], seen[count], count = dot*float32(1/math.Sqrt(float64(float32(DSize)))), key, count+1
+					share := dot * float32(1/math.Sqrt(float64(float32(DSize))))
+					if !(builtin.Abs(share) < builtin.HugeScore) {
+						huge, scaled := share, builtin.ScaledDot[float32]{Down: 0x1p-84}
+						for d, factor := range query {
+							share := keysBuf[entry*inner+d]
+							scaled.Add(factor, share)
+						}
+						combined0 = scaled.Scaled()
+						{
+							dot := combined0
+							share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
+						}
+						share = builtin.Squeezed(huge, share)
+					}
+					scores[count], seen[count], count = share, key, count+1
 				}
 				if count == len(seen) || key == keys-1 {
 					kept := softmax.Weigh(scores[:count])
@@ -1194,7 +1278,21 @@ func kgCachedAttention_float16_any_any_any_twin(call *launch.Call) {
 						combined0 = kgCachedAttention__multiplyAdd(combined0, factor, share)
 					}
 					dot := combined0
-					scores[count], seen[count], count = dot*float32(1/math.Sqrt(float64(float32(DSize)))), key, count+1
+					share := dot * float32(1/math.Sqrt(float64(float32(DSize))))
+					if !(builtin.Abs(share) < builtin.HugeScore) {
+						huge, scaled := share, builtin.ScaledDot[float32]{Down: 0x1p-84}
+						for d, factor := range query {
+							share := keysBuf[entry*inner+d].Float32()
+							scaled.Add(factor, share)
+						}
+						combined0 = scaled.Scaled()
+						{
+							dot := combined0
+							share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
+						}
+						share = builtin.Squeezed(huge, share)
+					}
+					scores[count], seen[count], count = share, key, count+1
 				}
 				if count == len(seen) || key == keys-1 {
 					kept := softmax.Weigh(scores[:count])
@@ -1270,7 +1368,21 @@ func kgCachedAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 						combined0 = kgCachedAttention__multiplyAdd(combined0, factor, share)
 					}
 					dot := combined0
-					scores[count], seen[count], count = dot*float32(1/math.Sqrt(float64(float32(DSize)))), key, count+1
+					share := dot * float32(1/math.Sqrt(float64(float32(DSize))))
+					if !(builtin.Abs(share) < builtin.HugeScore) {
+						huge, scaled := share, builtin.ScaledDot[float32]{Down: 0x1p-84}
+						for d, factor := range query {
+							share := keysBuf[entry*inner+d].Float32()
+							scaled.Add(factor, share)
+						}
+						combined0 = scaled.Scaled()
+						{
+							dot := combined0
+							share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
+						}
+						share = builtin.Squeezed(huge, share)
+					}
+					scores[count], seen[count], count = share, key, count+1
 				}
 				if count == len(seen) || key == keys-1 {
 					kept := softmax.Weigh(scores[:count])
@@ -1346,7 +1458,21 @@ func kgCachedAttention_float32_any_any_any_twin(call *launch.Call) {
 						combined0 = kgCachedAttention__multiplyAdd(combined0, factor, share)
 					}
 					dot := combined0
-					scores[count], seen[count], count = dot*float32(1/math.Sqrt(float64(float32(DSize)))), key, count+1
+					share := dot * float32(1/math.Sqrt(float64(float32(DSize))))
+					if !(builtin.Abs(share) < builtin.HugeScore) {
+						huge, scaled := share, builtin.ScaledDot[float32]{Down: 0x1p-84}
+						for d, factor := range query {
+							share := keysBuf[entry*inner+d]
+							scaled.Add(factor, share)
+						}
+						combined0 = scaled.Scaled()
+						{
+							dot := combined0
+							share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
+						}
+						share = builtin.Squeezed(huge, share)
+					}
+					scores[count], seen[count], count = share, key, count+1
 				}
 				if count == len(seen) || key == keys-1 {
 					kept := softmax.Weigh(scores[:count])

@@ -36,8 +36,11 @@
 #define TALL 64
 #endif
 
+#define KG_HUGE 1.1529215e18f // 2^60
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_SHRINK 5.169879e-26f // 2^-84
 typedef float T;
 typedef long i64;
 typedef unsigned char u8;
@@ -45,7 +48,6 @@ typedef unsigned int u32;
 typedef unsigned long u64;
 
 #if (KG_VARIANT != 2 && KG_PLAN != 6) || (KG_VARIANT == 2 && KG_PLAN != 3)
-#define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_UNROLL _Pragma("unroll")
 #endif
 
@@ -62,6 +64,35 @@ typedef int i32;
 typedef float stored_t;
 #endif
 
+#if (KG_VARIANT != 2 && KG_PLAN <= 4) || (KG_VARIANT == 2 && KG_PLAN <= 1)
+// The launcher bounds the registers on NVIDIA's devices, and a required size would override that.
+#ifdef KG_SM
+#define KG_RESIDENT_BLOCK
+#else
+#define KG_RESIDENT_BLOCK __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
+#endif
+
+typedef union { float4 all; float at[4]; } kg_four;
+
+// An odd number of vectors in a row keeps neighbouring rows in different banks.
+typedef struct {
+    union {
+        struct { kg_four queries[TALL][9], keys[TILE][9]; } stretch;
+        kg_four values[TILE][16];
+    } operands;
+    kg_four weights[TALL][TILE / 4 + 1], peaks[TALL][5];
+    u8 seen[TILE];
+    u32 unsound;
+} kg_tile_room;
+
+KG_INLINE i32 kg_where_i32(bool c, i32 a, i32 b) { return c ? a : b; }
+
+// Returns what was there.
+KG_INLINE u32 kg_add_shared_u32(__local u32 *to, u32 value) {
+    return atomic_add((volatile __local u32 *)to, (u32)value);
+}
+#endif
+
 typedef T kg_real;
 typedef struct { kg_real peak, total; } kg_softmax;
 KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
@@ -70,6 +101,31 @@ KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 KG_INLINE i64 kg_sub_i64(i64 a, i64 b) { return (i64)((u64)a - (u64)b); }
 KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
 KG_INLINE kg_real kg_weight(kg_real score, kg_real peak) { return exp(score - (peak > KG_HIDDEN ? peak : 0)); }
+KG_INLINE float kg_frombits_f32(u32 x) { return as_float(x); }
+KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
+KG_INLINE bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// A product that is never fused with an addition.
+KG_INLINE float kg_rounded_mul_f32(float a, float b) {
+#ifdef KG_SM
+    asm("mul.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+#else
+    #pragma OPENCL FP_CONTRACT OFF
+    return a * b;
+#endif
+}
+
+KG_INLINE u32 kg_bits_f32(float x) { return as_uint(x); }
+
+// Takes a score, and the same times 2^-168 if it is not finite. Four floats from KG_HUGE on become one.
+KG_INLINE float kg_squeezed(float score, float shrunk) {
+    if (!kg_isfinite_f32(score)) score = shrunk / KG_SHRINK / KG_SHRINK;
+    if (!kg_isfinite_f32(shrunk) || fabs(score) < KG_HUGE) return score;
+    const u32 bits = kg_isfinite_f32(score) ? kg_bits_f32(fabs(score)) : kg_bits_f32(fabs(shrunk)) + (168u << 23);
+    return copysign(kg_frombits_f32(kg_bits_f32(KG_HUGE) + (bits - kg_bits_f32(KG_HUGE)) / 4), score);
+}
 
 KG_INLINE kg_softmax kg_join_softmax(kg_softmax a, kg_softmax b) {
     kg_softmax both = {b.peak > a.peak ? b.peak : a.peak, 0};
@@ -119,47 +175,9 @@ KG_INLINE u16 kg_narrow_f16(float x) {
 }
 
 KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
-#endif
-
-#if (KG_VARIANT == 0 && KG_PLAN <= 4) || KG_VARIANT == 1 || (KG_VARIANT == 2 && KG_PLAN <= 1)
-KG_INLINE float kg_frombits_f32(u32 x) { return as_float(x); }
-#endif
-
-#if (KG_VARIANT != 2 && KG_PLAN <= 4) || (KG_VARIANT == 2 && KG_PLAN <= 1)
-// The launcher bounds the registers on NVIDIA's devices, and a required size would override that.
-#ifdef KG_SM
-#define KG_RESIDENT_BLOCK
-#else
-#define KG_RESIDENT_BLOCK __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
-#endif
-
-typedef union { float4 all; float at[4]; } kg_four;
-
-// An odd number of vectors in a row keeps neighbouring rows in different banks.
-typedef struct {
-    union {
-        struct { kg_four queries[TALL][9], keys[TILE][9]; } stretch;
-        kg_four values[TILE][16];
-    } operands;
-    kg_four weights[TALL][TILE / 4 + 1], peaks[TALL][5];
-    u8 seen[TILE];
-    u32 unsound;
-} kg_tile_room;
-
-KG_INLINE i32 kg_where_i32(bool c, i32 a, i32 b) { return c ? a : b; }
-KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
-KG_INLINE bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
-
-// Returns what was there.
-KG_INLINE u32 kg_add_shared_u32(__local u32 *to, u32 value) {
-    return atomic_add((volatile __local u32 *)to, (u32)value);
-}
-#endif
-
-#if KG_VARIANT == 1
+#elif KG_VARIANT == 1
 KG_INLINE float kg_widen_bf16(u16 stored) { return kg_frombits_f32((u32)stored << 16); }
 KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_bf16(stored); }
-KG_INLINE u32 kg_bits_f32(float x) { return as_uint(x); }
 
 // Rounds to nearest even.
 KG_INLINE u16 kg_narrow_bf16(float x) {
@@ -347,6 +365,7 @@ __kernel KG_RESIDENT_BLOCK void causal_attention_attend(i64 m_arg, i64 n_arg, i6
                 dots[i][j] = KG_HIDDEN;
                 if (!visible) continue;
                 dots[i][j] = score_fn(combined0);
+                if (!(fabs(dots[i][j]) < KG_HUGE)) dots[i][j] = -KG_HIDDEN; // the rows start again plainly
                 peak = fmax(peak, dots[i][j]);
             }
             tiled->peaks[y + 16 * i][x / 4].at[x % 4] = peak;
@@ -432,6 +451,7 @@ __kernel KG_RESIDENT_BLOCK void causal_attention_attend(i64 m_arg, i64 n_arg, i6
             if (thread < FEW) room->all[thread] = none;
             KG_NO_UNROLL for (i64 from = 0; (from / TILE * parts + part) * TILE < KEYS; from += TEAM) {
                 const i64 coord3 = ((u64)(from + thread) / TILE * parts + part) * TILE + (u64)(from + thread) % TILE;
+                const i64 entry = (coord0 * KEYS + coord3) * GROUPS + bundle;
                 u32 seen = 0, seeing = 0;
                 KG_NO_UNROLL for (int r = 0; r < (coord3 < KEYS ? count : 0); r++) {
                     const i64 row = top + first + r, coord1 = (u64)row / SHARE;
@@ -479,6 +499,24 @@ __kernel KG_RESIDENT_BLOCK void causal_attention_attend(i64 m_arg, i64 n_arg, i6
                     if (!(seen >> r & 1)) continue;
                     const T combined0 = dots[r];
                     room->weights[thread][r] = score_fn(combined0);
+                }
+                KG_NO_UNROLL for (int r = 0; seen >> r; r++) {
+                    if (!(seen >> r & 1)) continue;
+                    const i64 row = top + first + r, coord1 = (u64)row / SHARE,
+                            coord2 = (bundle - coord1) * SHARE + row;
+                    const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+                    if (kg_unlikely_bool(!(fabs(room->weights[thread][r]) < KG_HUGE))) {
+                        float combined0 = 0;
+                        KG_NO_UNROLL for (i64 d = 0; d < INNER && !kg_isfinite_f32(room->weights[thread][r]) &&
+                                combined0 == combined0; d++) {
+                            const float query = query_fn(kg_from_T(queries_buf[line * INNER + d]));
+                            const float key = key_fn(kg_from_T(keys_buf[entry * INNER + d]));
+                            const bool larger = fabs(query) > fabs(key); // the other could underflow
+                            combined0 += kg_rounded_mul_f32((larger ? query : key) * KG_SHRINK * KG_SHRINK,
+                                    larger ? key : query);
+                        }
+                        room->weights[thread][r] = kg_squeezed(room->weights[thread][r], score_fn(combined0));
+                    }
                 }
                 KG_BARRIER(CLK_LOCAL_MEM_FENCE);
                 kg_softmax piece = {KG_HIDDEN, 0};
@@ -592,6 +630,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void causal_attentio
     if (thread < FEW) room->all[thread] = none;
     KG_NO_UNROLL for (i64 from = 0; (from / TILE * parts + part) * TILE < KEYS; from += TEAM) {
         const i64 coord3 = ((u64)(from + thread) / TILE * parts + part) * TILE + (u64)(from + thread) % TILE;
+        const i64 entry = (coord0 * KEYS + coord3) * GROUPS + bundle;
         u32 seen = 0, seeing = 0;
         KG_NO_UNROLL for (int r = 0; r < (coord3 < KEYS ? count : 0); r++) {
             const i64 row = top + first + r, coord1 = (u64)row / SHARE;
@@ -639,6 +678,23 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void causal_attentio
             if (!(seen >> r & 1)) continue;
             const T combined0 = dots[r];
             room->weights[thread][r] = score_fn(combined0);
+        }
+        KG_NO_UNROLL for (int r = 0; seen >> r; r++) {
+            if (!(seen >> r & 1)) continue;
+            const i64 row = top + first + r, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
+            const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+            if (kg_unlikely_bool(!(fabs(room->weights[thread][r]) < KG_HUGE))) {
+                float combined0 = 0;
+                KG_NO_UNROLL for (i64 d = 0; d < INNER && !kg_isfinite_f32(room->weights[thread][r]) &&
+                        combined0 == combined0; d++) {
+                    const float query = query_fn(kg_from_T(queries_buf[line * INNER + d]));
+                    const float key = key_fn(kg_from_T(keys_buf[entry * INNER + d]));
+                    const bool larger = fabs(query) > fabs(key); // the other could underflow
+                    combined0 += kg_rounded_mul_f32((larger ? query : key) * KG_SHRINK * KG_SHRINK,
+                            larger ? key : query);
+                }
+                room->weights[thread][r] = kg_squeezed(room->weights[thread][r], score_fn(combined0));
+            }
         }
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         kg_softmax piece = {KG_HIDDEN, 0};
@@ -770,6 +826,17 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void causal_attentio
             }
             for (int lane = 0; lane < 8; lane++) combined0 = combine0_fn(combined0, lanes[lane]);
             scores[i] = score_fn(combined0);
+            if (kg_unlikely_bool(!(fabs(scores[i]) < KG_HUGE))) {
+                float combined0 = 0;
+                KG_NO_UNROLL for (i64 d = 0; d < INNER && !kg_isfinite_f32(scores[i]) && combined0 == combined0; d++) {
+                    const float query = query_fn(kg_from_T(queries_buf[line * INNER + d]));
+                    const float key = key_fn(kg_from_T(keys_buf[entry * INNER + d]));
+                    const bool larger = fabs(query) > fabs(key); // the other could underflow
+                    combined0 += kg_rounded_mul_f32((larger ? query : key) * KG_SHRINK * KG_SHRINK,
+                            larger ? key : query);
+                }
+                scores[i] = kg_squeezed(scores[i], score_fn(combined0));
+            }
             seen |= (u64)1 << i, tile.peak = scores[i] > tile.peak ? scores[i] : tile.peak;
         }
         if (!seen) continue;

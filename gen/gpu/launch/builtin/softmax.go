@@ -30,3 +30,21 @@ func (s *Softmax[T]) Weigh(scores []T) (kept T) {
 	}
 	return T(weight / s.total)
 }
+
+// HugeScore is where scores differ by so much that only their order counts.
+const HugeScore = 0x1p60
+
+// Squeezed brings a score into range, given the same times 2⁻¹⁶⁸. Four floats from HugeScore on become one.
+func Squeezed(score, shrunk float32) float32 {
+	if !IsFinite(score) {
+		score = shrunk * 0x1p84 * 0x1p84
+	}
+	if Abs(score) < HugeScore || !IsFinite(score) && !IsFinite(shrunk) {
+		return score
+	}
+	bits, from := math.Float32bits(Abs(score)), math.Float32bits(HugeScore)
+	if !IsFinite(score) {
+		bits = math.Float32bits(Abs(shrunk)) + 168<<23
+	}
+	return math.Float32frombits(math.Float32bits(score)&(1<<31) | (from + (bits-from)/4))
+}

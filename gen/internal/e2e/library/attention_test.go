@@ -95,12 +95,28 @@ func TestCausalAttention(t *testing.T) {
 	})
 }
 
-// Scores are near ±10⁴, and then any two values together overflow.
+// The products lie around the end of float32, and then far beyond it. Every other line has only negative ones.
+func auditHugeScores[T attended](c attentionCase[T]) {
+	for _, scale := range []float64{0x1p64, 0x1p120} {
+		q, k := c.q, c.k
+		c.q = gputest.Make(len(q), func(i int) float64 { return math.Abs(q[i]) / 4096 * scale * float64(1-i/c.D%2*2) })
+		c.k = gputest.Make(len(k), func(i int) float64 { return math.Abs(k[i]) * scale })
+		c.causal(1, c.N)
+		for i := range c.q { // so that no positive score sends a whole tile the plain way
+			c.q[i] = -math.Abs(c.q[i])
+		}
+		c.causal(1, c.N)
+		c.q, c.k = q, k
+	}
+}
+
+// Scores are near ±10⁴, then huge, and then any two values together overflow.
 func auditAttention[T attended](c attentionCase[T]) {
 	for i := range c.q {
 		c.q[i] *= 4096
 	}
 	c.causal(1, c.N)
+	auditHugeScores(c)
 	for i := range c.v {
 		c.v[i] = (1 + math.Abs(c.v[i])/4) * 0x1p127
 	}

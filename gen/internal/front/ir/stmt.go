@@ -31,13 +31,6 @@ type Program struct {
 	Attention *Attention
 }
 
-// An Attention has a stage for each operand of attend, which works that out as its Share.
-type Attention struct {
-	Score, Visible, Value *Func
-	// Bounds, which a plan may add, says of a tile whether none of it is visible (0), perhaps some (1), or all (2).
-	Bounds *Func
-}
-
 // An Order is the keys of an item, joined into one unsigned number of some Bits.
 type Order struct {
 	Key  *Func // works it out as its Share

@@ -54,3 +54,15 @@ func TestPlans(t *testing.T) {
 		"cpu m=100 n=100 D=128 $items=1":         "attend BLOCK=1",
 	})
 }
+
+func TestScoresThatScaleTheDot(t *testing.T) {
+	for score, want := range map[string]bool{
+		"s": true, "2 * s / float32(coord(3)+1)": true, "half * 3": true,
+		"s + 1": false, "s * s": false, "1 / s": false, "tanh(s) * 2": false, "half * s": false, "capped * s": false, "capped": false,
+	} {
+		body := "s := dot(q, k); half, capped := s/2, float32(1); if s > 9 { capped = 0 }; _, _ = half, capped; y = attend(" + score + ", true, v)"
+		if got := plantest.Plan(t, usual+`"`+body+`"`).Variants[0].Program.Attention.ScalesDot(); got != want {
+			t.Errorf("%s scales the dot: %v, want %v", score, got, want)
+		}
+	}
+}
