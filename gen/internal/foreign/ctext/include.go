@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -168,10 +169,23 @@ const quotedNote = " // in quotes"
 // includeNote follows an #error that stands for an include.
 const includeNote = " // for an include"
 
-// Unfound lists the includes in quotes that a lenient Includer has left to the compiler.
+// systemHeader matches the names, in angle brackets, that are plainly not a project's own.
+var systemHeader = regexp.MustCompile(`^(` + strings.Join([]string{
+	`\w+`, // C++
+	`(assert|complex|ctype|errno|fenv|float|inttypes|iso646|limits|locale|math|setjmp|signal|string|tgmath|threads|time|uchar|wchar|wctype)\.h`,
+	`std(align|arg|atomic|bool|def|int|io|lib|noreturn)\.h`,
+	`(alloca|dirent|dlfcn|endian|err|execinfo|fcntl|getopt|glob|libgen|malloc|memory|netdb|poll|pthread|pwd|regex|sched|semaphore|strings|syslog|termios|unistd)\.h`,
+	`(omp|openacc|mpi|[Ww]indows|winsock2|conio|direct|io|process|tchar|\w*intrin|arm_neon)\.h`,
+	`(sys|bits|linux|arpa|net|netinet|mach|experimental|GL|GLUT|OpenGL|CL|thrust|cub|cuda|cooperative_groups|crt|nv|nvtx3)/.*`,
+	`(cuda|cuda_\w+|cuda[A-Z]\w+|cu(blas|Complex|dnn|fft|file|pti|rand|solver|sparse|tensor)\w*|nv(blas|graph|jpeg|JitLink|ml|rtc|shmem|ToolsExt)\w*|npp\w*|nccl)\.h(pp)?`,
+	`(cooperative_groups|mma|(builtin|driver|library|surface|texture|vector)_types|(device|driver|math|vector)_functions|device_launch_parameters|math_constants|sm_\d+_\w+)\.h`,
+	`helper_(cuda|cuda_drvapi|cusolver|functions|gl|image|math|string|timer)\.h`, // NVIDIA's samples
+}, "|") + `)$`)
+
+// Unfound lists the includes that an Includer has left to the compiler, and that may be of the project's own headers.
 func (u *Unit) Unfound() (includes []Directive) {
 	for _, d := range u.Directives {
-		if d.Name == "include" && strings.HasSuffix(u.Lines[d.First].Text, quotedNote) {
+		if d.Name == "include" && (strings.HasSuffix(u.Lines[d.First].Text, quotedNote) || !systemHeader.MatchString(d.Header())) {
 			includes = append(includes, d)
 		}
 	}

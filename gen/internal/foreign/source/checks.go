@@ -19,8 +19,8 @@ func (f *file) checks(u *ctext.Unit, member int) []ctext.Line {
 	if f.isCUDA() && member == 0 {
 		lines = append(lines, embedded("target/cuda/signature.cuh")...)
 	}
-	if f.isCUDA() && slices.ContainsFunc(f.Kernel.Source.Slots, func(slot spec.Slot) bool { return f.Stored(slot.Arg).IsRecord() }) {
-		lines = append(lines, embedded("target/cuda/layout.cuh")...)
+	if f.isCUDA() && f.hasRecords() {
+		lines = slices.Concat(lines, ownLines("#ifndef KG_TYPE_OF"), memberProbes(u), embedded("target/cuda/layout.cuh"), ownLines("#endif"))
 	}
 	if member == 0 { // all members have the same macros
 		lines = append(lines, f.redefinitionChecks(u)...)

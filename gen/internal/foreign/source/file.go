@@ -101,7 +101,10 @@ func excerpt(whole *ctext.Unit, members ...*file) *ctext.Unit {
 	for _, f := range members {
 		outside = append(outside, f.code.BareName())
 	}
-	return withDoubts(u, outside)
+	if u = withDoubts(u, outside); slices.ContainsFunc(members, (*file).hasRecords) {
+		return withFriends(u)
+	}
+	return u
 }
 
 var identifier = regexp.MustCompile(`\w+`)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/kerngen/kerngen/gen/internal/foreign/ctext"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
@@ -18,6 +19,7 @@ type layoutCheck struct {
 	box     string // a struct whose member "it" is of that type
 	structs []members
 	lines   []ctext.Line
+	leaves  func() []string // of the box, on OpenCL
 }
 
 // members are the names in the braces of a struct, by their folded spelling.
@@ -50,10 +52,14 @@ func structsIn(u *ctext.Unit) (all []members) {
 	return all
 }
 
+func (f *file) hasRecords() bool {
+	return slices.ContainsFunc(f.Kernel.Source.Slots, func(slot spec.Slot) bool { return f.Stored(slot.Arg).IsRecord() })
+}
+
 // layoutChecks are for the arguments that hold records.
 func (f *file) layoutChecks(u *ctext.Unit, member int) (lines []ctext.Line) {
 	var params [][]ctext.Token
-	if !f.isCUDA() && slices.ContainsFunc(f.Kernel.Source.Slots, func(slot spec.Slot) bool { return f.Stored(slot.Arg).IsRecord() }) {
+	if !f.isCUDA() && f.hasRecords() {
 		u, params, lines = f.openCLParams(u)
 	}
 	for i, slot := range f.Kernel.Source.Slots {
@@ -63,6 +69,7 @@ func (f *file) layoutChecks(u *ctext.Unit, member int) (lines []ctext.Line) {
 		c := &layoutCheck{file: f, slot: slot, box: fmt.Sprintf("kg_box%d_%d", member, i), structs: structsIn(u)}
 		if declared, extents := c.declaredType(params, member); declared != "" {
 			c.add("typedef struct { %s it%s; } %s;", declared, extents, c.box)
+			c.leaves = sync.OnceValue(func() []string { return f.leavesOf(slices.Concat(u.Lines, c.lines[:1]), c.box) })
 			c.part(f.Stored(slot.Arg), f.ElementName(slot.Arg), "it", 0)
 		}
 		lines = append(lines, c.lines...)
@@ -176,33 +183,36 @@ func laneOf(t *ir.Type) (lane *ir.Type) {
 
 // hasLanes is the condition under which C has a scalar, a vector or an array of one scalar type.
 func (c *layoutCheck) hasLanes(t, lane *ir.Type, path, size string) string {
-	value := c.value(path)
+	value, count := c.value(path), t.Bytes/lane.Bytes
 	lanes := fmt.Sprintf("kg_is<KG_TYPE_OF(%s)>(%s)", value, elementCode(lane))
 	if !c.isCUDA() {
-		count := t.Bytes / lane.Bytes
-		spellings := []string{lane.OpenCL, fmt.Sprintf("%s[%d]", lane.OpenCL, count)}
-		if slices.Contains([]int64{2, 4, 8, 16}, count) {
-			spellings = append(spellings, fmt.Sprint(lane.OpenCL, count))
-		}
-		if count == 4 { // a vector of three has the room of four
-			spellings = append(spellings, lane.OpenCL+"3")
-		}
-		if lane == ir.Bool {
-			spellings = append(spellings, "bool", fmt.Sprintf("bool[%d]", count))
-		}
-		for i, spelling := range spellings {
-			spellings[i] = fmt.Sprintf("__builtin_types_compatible_p(__typeof__(%s), %s)", value, spelling)
-		}
-		lanes = strings.Join(spellings, " || ")
+		lanes = isOpenCL(value, lane, fmt.Sprintf("[%d]", count), func(room int64) bool { return room == count })
 	}
 	if t.IsScalar() || t.Kind == ir.Struct && !t.IsComplex() {
 		return size + " && (" + lanes + ")"
 	}
 	// C can pass an array only inside a struct, and has many names for the parts of a complex number.
-	isStruct := c.pick("kg_type<KG_TYPE_OF("+value+")>::kg_kind == kg_struct", "__builtin_classify_type("+value+") == __builtin_classify_type(*("+c.box+" *)0)")
-	condition := size + " && (" + lanes + " || " + isStruct + ")"
+	condition := size + " && (" + lanes + " || " + c.membersAre(lane, count, path) + ")"
 	if path == "it" && c.slot.Mode != spec.Scalar { // a pointer to the first scalar
 		condition = fmt.Sprintf("(%s) || (sizeof(%s) == %d && (%s))", condition, value, lane.Bytes, lanes)
 	}
 	return condition
+}
+
+// isOpenCL is the condition that a value is a lane, an array of them with the extent, if any, or a vector that fits.
+func isOpenCL(value string, lane *ir.Type, extent string, fits func(room int64) bool) string {
+	spellings := []string{lane.OpenCL, lane.OpenCL + extent}
+	for _, width := range []int64{2, 4, 3, 8, 16} {
+		if fits(width + width%2) { // a vector of three has the room of four
+			spellings = append(spellings, fmt.Sprint(lane.OpenCL, width))
+		}
+	}
+	if lane == ir.Bool {
+		spellings = append(spellings, "bool", "bool"+extent)
+	}
+	spellings = slices.Compact(spellings)
+	for i, spelling := range spellings {
+		spellings[i] = fmt.Sprintf("__builtin_types_compatible_p(__typeof__(%s), %s)", value, spelling)
+	}
+	return strings.Join(spellings, " || ")
 }
