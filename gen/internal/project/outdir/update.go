@@ -56,7 +56,8 @@ func (f *Folder) Compare(files []File) ([]Change, error) {
 		default:
 			text := textfile.Decode(have)
 			want := keptComments(file.Name, text, string(file.Data)) + string(file.Data)
-			if strings.ReplaceAll(string(have), "\r\n", "\n") != want { // git may have changed the line ends
+			// Git may have changed the line ends. Decode also hides UTF-16 and a lone \r, which compilers cannot read.
+			if strings.ReplaceAll(string(have), "\r\n", "\n") != want {
 				changes = append(changes, Change{f.path(file.Name), Changed, []byte(text), []byte(want)})
 			}
 		}

@@ -90,7 +90,7 @@ func wideErfinv(y float64) *big.Float {
 	return solved(y, guess, wideErf, 2/math.SqrtPi*math.Exp(-guess*guess))
 }
 
-// wideErfcinv mends the guess first, since Go's has few digits for a small y.
+// wideErfcinv refines the guess first, since Go's has few digits for a small y.
 func wideErfcinv(y float64) *big.Float {
 	guess := math.Erfcinv(y)
 	slope := func() float64 { return -2 / math.SqrtPi * math.Exp(-guess*guess) }

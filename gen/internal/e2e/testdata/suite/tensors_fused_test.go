@@ -31,15 +31,15 @@ func testInvertedTensors(t *testing.T, dev *gpu.Device, b batch) {
 
 func TestTensorInverted(t *testing.T) { eachTensorCase(t, testInvertedTensors) }
 
-// lookUp launches TensorLookedUp, and returns its output and the right values. It lets spoil change two of the inputs.
-func lookUp(t *testing.T, q gpu.Queue, b batch, spoil func(divisors []int8, codes []uint16)) (*gpu.Buffer[float32], []float32) {
+// lookUp launches TensorLookedUp, and returns its output and the right values. It first calls edit on two of the inputs.
+func lookUp(t *testing.T, q gpu.Queue, b batch, edit func(divisors []int8, codes []uint16)) (*gpu.Buffer[float32], []float32) {
 	x, d, table := inPairs(1, b.count, b.k*b.m), divisors(2, b.count, b.k*b.m), gputest.Whole[float32](3, 50)
 	short := convert(d, func(v float64) int8 { return int8(v) })
 	codes := convert(gputest.Random[uint16](4, b.n*b.k), func(v uint16) uint16 { return v%50 + 1 })
 	sum := b.sums(
 		func(item, m, k int) float64 { return x[(item*b.k+k)*b.m+m] + 12/d[(item*b.k+k)*b.m+m] },
 		func(_, n, k int) float64 { return float64(table[codes[n*b.k+k]-1]) })
-	spoil(short, codes)
+	edit(short, codes)
 	c := gputest.Output[float32](t, q, b.outputs(), b.offset)
 	gputest.Must(t, TensorLookedUp(q, b.k, b.n, b.m, gputest.View(t, q, convert(x, gputest.FromFloat[float32]), b.offset),
 		gputest.View(t, q, short, 0), gputest.Upload(t, q, table), gputest.View(t, q, codes, b.offset), c))
