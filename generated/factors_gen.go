@@ -42,7 +42,8 @@ func LU[T float32 | float64](q gpu.Queue, N int, a *gpu.Buffer[T], pivots *gpu.B
 // The lines of the spec that messages name, by site. Nothing else changes when lines move.
 var (
 	kgCholesky__lines = []int{4, 17, 18, 19, 22, 23, 24}
-	kgLU__lines       = []int{29, 44, 45, 46, 50, 51, 52, 56, 57, 60, 61, 62, 65, 66, 67}
+	kgLU__lines       = []int{29, 46, 47, 51, 52, 53, 54, 56, 60, 61, 62, 66, 67, 68, 69, 70, 75, 76, 77, 80, 81,
+		82, 83, 84, 85, 86, 89}
 )
 
 var (
@@ -204,48 +205,55 @@ var kgLU = launch.Kernel{
 	Plans: []launch.Plan{{
 		When: "$BYTES <= $maxShared",
 		Constants: []string{"N = N",
-			"WISH = min(min(min(max(max(ceilpow2(min(N, N * N)), min(floorpow2(max(N, N * N) / 8), 32)), " +
-				"floorpow2((N * N * {4; 8} + N * 4) / 128)), 256), ceilpow2(max(N, N * N))), $maxBlock)",
+			"WISH = min(min(min(max(max(ceilpow2(min(N * N, N)), min(floorpow2(max(N * N, N) / 8), 32)), " +
+				"floorpow2((N * N * {4; 8} + N * 4 + N * N) / 128)), 256), ceilpow2(max(N * N, N))), $maxBlock)",
 			"TEAM = where($cpu || !$shuffles && $WISH <= 4, 1, $WISH)",
 			"SLOTS = where($shuffles, ceildiv($TEAM, 32), $TEAM)", "PADDED = $TEAM > 1",
 			"RUN = where($TEAM > 1, 2, 1)",
 			"ROOM_0 = (ceildiv(N * (N | $PADDED), where($TEAM < 32, $TEAM, 1)) | ($TEAM < 32)) * " +
 				"where($TEAM < 32, $TEAM, 1)",
 			"ROOM_1 = (ceildiv(N, where($TEAM < 32, $TEAM, 1)) | ($TEAM < 32)) * where($TEAM < 32, $TEAM, 1)",
-			"ROOM_2 = (ceildiv($SLOTS, where($TEAM < 32, $TEAM, 1)) | ($TEAM < 32)) * " +
+			"ROOM_2 = (ceildiv(N * (N | $PADDED), where($TEAM < 32, $TEAM, 1)) | ($TEAM < 32)) * " +
+				"where($TEAM < 32, $TEAM, 1)",
+			"ROOM_3 = (ceildiv($SLOTS, where($TEAM < 32, $TEAM, 1)) | ($TEAM < 32)) * " +
 				"where($TEAM < 32, $TEAM, 1)",
 			"TEAMS = where(!$cpu && $TEAM <= where($shuffles, 32, 1), " +
 				"min(max(min(128, $maxBlock) / $TEAM, 1), " +
-				"floorpow2(24576 / max($ROOM_0 * {4; 8} + $ROOM_1 * 4 + $ROOM_2 * 8, 1))), 1)", "START_0 = 0",
-			"START_1 = ceildiv($ROOM_0 * {4; 8} * $TEAMS, 16) * 16",
+				"floorpow2(24576 / max($ROOM_0 * {4; 8} + $ROOM_1 * 4 + $ROOM_2 + $ROOM_3 * 8, 1))), 1)",
+			"START_0 = 0", "START_1 = ceildiv($ROOM_0 * {4; 8} * $TEAMS, 16) * 16",
 			"START_2 = $START_1 + ceildiv($ROOM_1 * 4 * $TEAMS, 16) * 16",
-			"BYTES = max($START_2 + ceildiv($ROOM_2 * 8 * $TEAMS, 16) * 16, 16)",
+			"START_3 = $START_2 + ceildiv($ROOM_2 * $TEAMS, 16) * 16",
+			"BYTES = max($START_3 + ceildiv($ROOM_3 * 8 * $TEAMS, 16) * 16, 16)",
 			"BLOCK = where($cpu, 1, $TEAM * $TEAMS)"},
 		Passes: []launch.Pass{{Entry: "LU_teams", Block: "$BLOCK", Groups: "ceildiv($items, $TEAMS)",
 			Args: []string{"$items"}, Idles: true}},
 	}, {
 		When: "$tensorCores >= 1 && $BYTES <= $maxDynamic",
 		Constants: []string{"N = N",
-			"WISH = min(min(min(max(max(ceilpow2(min(N, N * N)), min(floorpow2(max(N, N * N) / 8), 32)), " +
-				"floorpow2((N * N * {4; 8} + N * 4) / 128)), 256), ceilpow2(max(N, N * N))), $maxBlock)",
+			"WISH = min(min(min(max(max(ceilpow2(min(N * N, N)), min(floorpow2(max(N * N, N) / 8), 32)), " +
+				"floorpow2((N * N * {4; 8} + N * 4 + N * N) / 128)), 256), ceilpow2(max(N * N, N))), $maxBlock)",
 			"TEAM = where($cpu || !$shuffles && $WISH <= 4, 1, $WISH)",
 			"SLOTS = where($shuffles, ceildiv($TEAM, 32), $TEAM)", "PADDED = $TEAM > 1",
-			"RUN = where($TEAM > 1, 2, 1)", "ROOM_0 = N * (N | $PADDED)", "ROOM_1 = N", "ROOM_2 = $SLOTS",
-			"TEAMS = 1", "START_0 = 0", "START_1 = ceildiv($ROOM_0 * {4; 8}, 16) * 16",
+			"RUN = where($TEAM > 1, 2, 1)", "ROOM_0 = N * (N | $PADDED)", "ROOM_1 = N",
+			"ROOM_2 = N * (N | $PADDED)", "ROOM_3 = $SLOTS", "TEAMS = 1", "START_0 = 0",
+			"START_1 = ceildiv($ROOM_0 * {4; 8}, 16) * 16",
 			"START_2 = $START_1 + ceildiv($ROOM_1 * 4, 16) * 16",
-			"BYTES = max($START_2 + ceildiv($ROOM_2 * 8, 16) * 16, 16)", "BLOCK = where($cpu, 1, $TEAM)"},
+			"START_3 = $START_2 + ceildiv($ROOM_2, 16) * 16",
+			"BYTES = max($START_3 + ceildiv($ROOM_3 * 8, 16) * 16, 16)", "BLOCK = where($cpu, 1, $TEAM)"},
 		Passes: []launch.Pass{{Entry: "LU_teams", Block: "$BLOCK", Groups: "$items", Args: []string{"$items"},
 			Shared: "$BYTES"}},
 	}, {
 		Constants: []string{"N = N",
-			"WISH = min(min(min(max(max(ceilpow2(min(N, N * N)), min(floorpow2(max(N, N * N) / 8), 32)), " +
-				"floorpow2((N * N * {4; 8} + N * 4) / 128)), 256), ceilpow2(max(N, N * N))), $maxBlock)",
+			"WISH = min(min(min(max(max(ceilpow2(min(N * N, N)), min(floorpow2(max(N * N, N) / 8), 32)), " +
+				"floorpow2((N * N * {4; 8} + N * 4 + N * N) / 128)), 256), ceilpow2(max(N * N, N))), $maxBlock)",
 			"TEAM = where($cpu || !$shuffles && $WISH <= 4, 1, $WISH)",
 			"SLOTS = where($shuffles, ceildiv($TEAM, 32), $TEAM)", "PADDED = $TEAM > 1",
-			"RUN = where($TEAM > 1, 2, 1)", "ROOM_0 = N * (N | $PADDED)", "ROOM_1 = N", "ROOM_2 = $SLOTS",
-			"TEAMS = 1", "START_0 = 0", "START_1 = ceildiv($ROOM_0 * {4; 8}, 16) * 16",
+			"RUN = where($TEAM > 1, 2, 1)", "ROOM_0 = N * (N | $PADDED)", "ROOM_1 = N",
+			"ROOM_2 = N * (N | $PADDED)", "ROOM_3 = $SLOTS", "TEAMS = 1", "START_0 = 0",
+			"START_1 = ceildiv($ROOM_0 * {4; 8}, 16) * 16",
 			"START_2 = $START_1 + ceildiv($ROOM_1 * 4, 16) * 16",
-			"BYTES = max($START_2 + ceildiv($ROOM_2 * 8, 16) * 16, 16)", "BLOCK = where($cpu, 1, $TEAM)"},
+			"START_3 = $START_2 + ceildiv($ROOM_2, 16) * 16",
+			"BYTES = max($START_3 + ceildiv($ROOM_3 * 8, 16) * 16, 16)", "BLOCK = where($cpu, 1, $TEAM)"},
 		Values:  []string{"blocks = min(min($items, $units * 4), max($scratchLimit / $BYTES, 1))"},
 		Scratch: "$blocks * $BYTES",
 		Passes: []launch.Pass{{Entry: "LU_teams", Block: "$BLOCK", Groups: "$blocks", Args: []string{"$items"},
@@ -256,14 +264,15 @@ var kgLU = launch.Kernel{
 // kgLU_float32_any_twin is LU for T = float32, any N on the Go device.
 func kgLU_float32_any_twin(call *launch.Call) {
 	NSize := launch.ValueOf[int](call, 0)
-	if !call.Reserve(NSize*NSize*4 + NSize*4) {
+	if !call.Reserve(NSize*NSize*4 + NSize*4 + NSize*NSize) {
 		return
 	}
-	call.Parallel(call.Items(), 90688, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), 178144, func(lo, hi int) (fault *launch.Fault) {
 		aBuf := launch.SliceOf[float32](call, 1)[lo*(NSize*NSize) : hi*(NSize*NSize)]
 		pivotsBuf := launch.SliceOf[int32](call, 2)[lo*NSize : hi*NSize]
 		a0 := make([]float32, NSize*NSize)
 		pivots1 := make([]int32, NSize)
+		shrunk2 := make([]bool, NSize*NSize)
 		for item := range hi - lo {
 			a_row := aBuf[item*(NSize*NSize):][:NSize*NSize]
 			pivots_row := pivotsBuf[item*NSize:][:NSize]
@@ -275,10 +284,22 @@ func kgLU_float32_any_twin(call *launch.Call) {
 			for i := 0; i < NSize; i++ {
 				pivots1[i] = 0
 			}
+			for i := 0; i < NSize; i++ {
+				for i_2 := 0; i_2 < NSize; i_2++ {
+					shrunk2[i*NSize+i_2] = false
+				}
+			}
+			huge := false
+			for t := 0; t < (NSize * NSize); t++ {
+				huge = huge || !builtin.IsFinite(a0[t/NSize*NSize+t%NSize]*1.8446744e+19)
+			}
 			for k := 0; k < NSize; k++ {
 				var peak float32
 				for i := 0; i < NSize; i++ {
 					if i >= k {
+						if huge && shrunk2[i*NSize+k] {
+							a0[i*NSize+k] = a0[i*NSize+k] * 128.0
+						}
 						peak = builtin.Max(peak, builtin.Abs32(a0[i*NSize+k]))
 					}
 				}
@@ -292,16 +313,33 @@ func kgLU_float32_any_twin(call *launch.Call) {
 				for j := 0; j < NSize; j++ {
 					k_2 := row
 					if uint64(k_2) >= uint64(NSize) {
-						fault = launch.BadIndex.At(8).Index(uint64(k_2), uint64(NSize)).In(lo + item)
+						fault = launch.BadIndex.At(12).Index(uint64(k_2), uint64(NSize)).In(lo + item)
 						return
 					}
 					if uint64(row) >= uint64(NSize) {
-						fault = launch.BadIndex.At(8).Index(uint64(row), uint64(NSize)).In(lo + item)
+						fault = launch.BadIndex.At(12).Index(uint64(row), uint64(NSize)).In(lo + item)
 						return
 					}
 					old := a0[k*NSize+j]
 					a0[k*NSize+j] = a0[row*NSize+j]
 					a0[k_2*NSize+j] = old
+					if huge {
+						k_3 := row
+						if uint64(k_3) >= uint64(NSize) {
+							fault = launch.BadIndex.At(14).Index(uint64(k_3), uint64(NSize)).In(lo + item)
+							return
+						}
+						if uint64(row) >= uint64(NSize) {
+							fault = launch.BadIndex.At(14).Index(uint64(row), uint64(NSize)).In(lo + item)
+							return
+						}
+						old_2 := shrunk2[k*NSize+j]
+						shrunk2[k*NSize+j] = shrunk2[row*NSize+j]
+						shrunk2[k_3*NSize+j] = old_2
+						if j > k && shrunk2[k*NSize+j] {
+							a0[k*NSize+j] = a0[k*NSize+j] * 128.0
+						}
+					}
 				}
 				pivot := a0[k*NSize+k]
 				for i := 0; i < NSize; i++ {
@@ -313,7 +351,16 @@ func kgLU_float32_any_twin(call *launch.Call) {
 					i := t / NSize
 					j := t % NSize
 					if k < i && k < j {
-						a0[i*NSize+j] = a0[i*NSize+j] - a0[i*NSize+k]*a0[k*NSize+j]
+						next := a0[i*NSize+j] - a0[i*NSize+k]*a0[k*NSize+j]
+						if (huge) && (shrunk2[i*NSize+j] || !builtin.IsFinite(next)) {
+							next = builtin.Where(shrunk2[i*NSize+j], a0[i*NSize+j], a0[i*NSize+j]/128.0) -
+								a0[i*NSize+k]*(a0[k*NSize+j]/128.0)
+							shrunk2[i*NSize+j] = !builtin.IsFinite(next * 128.0)
+							if !shrunk2[i*NSize+j] {
+								next *= 128.0
+							}
+						}
+						a0[i*NSize+j] = next
 					}
 				}
 			}
@@ -333,14 +380,15 @@ func kgLU_float32_any_twin(call *launch.Call) {
 // kgLU_float64_any_twin is LU for T = float64, any N on the Go device.
 func kgLU_float64_any_twin(call *launch.Call) {
 	NSize := launch.ValueOf[int](call, 0)
-	if !call.Reserve(NSize*NSize*8 + NSize*4) {
+	if !call.Reserve(NSize*NSize*8 + NSize*4 + NSize*NSize) {
 		return
 	}
-	call.Parallel(call.Items(), 90688, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), 178144, func(lo, hi int) (fault *launch.Fault) {
 		aBuf := launch.SliceOf[float64](call, 1)[lo*(NSize*NSize) : hi*(NSize*NSize)]
 		pivotsBuf := launch.SliceOf[int32](call, 2)[lo*NSize : hi*NSize]
 		a0 := make([]float64, NSize*NSize)
 		pivots1 := make([]int32, NSize)
+		shrunk2 := make([]bool, NSize*NSize)
 		for item := range hi - lo {
 			a_row := aBuf[item*(NSize*NSize):][:NSize*NSize]
 			pivots_row := pivotsBuf[item*NSize:][:NSize]
@@ -352,10 +400,22 @@ func kgLU_float64_any_twin(call *launch.Call) {
 			for i := 0; i < NSize; i++ {
 				pivots1[i] = 0
 			}
+			for i := 0; i < NSize; i++ {
+				for i_2 := 0; i_2 < NSize; i_2++ {
+					shrunk2[i*NSize+i_2] = false
+				}
+			}
+			huge := false
+			for t := 0; t < (NSize * NSize); t++ {
+				huge = huge || !builtin.IsFinite(a0[t/NSize*NSize+t%NSize]*1.8446744073709552e+19)
+			}
 			for k := 0; k < NSize; k++ {
 				var peak float64
 				for i := 0; i < NSize; i++ {
 					if i >= k {
+						if huge && shrunk2[i*NSize+k] {
+							a0[i*NSize+k] = a0[i*NSize+k] * 128.0
+						}
 						peak = builtin.Max(peak, builtin.Abs(a0[i*NSize+k]))
 					}
 				}
@@ -369,16 +429,33 @@ func kgLU_float64_any_twin(call *launch.Call) {
 				for j := 0; j < NSize; j++ {
 					k_2 := row
 					if uint64(k_2) >= uint64(NSize) {
-						fault = launch.BadIndex.At(8).Index(uint64(k_2), uint64(NSize)).In(lo + item)
+						fault = launch.BadIndex.At(12).Index(uint64(k_2), uint64(NSize)).In(lo + item)
 						return
 					}
 					if uint64(row) >= uint64(NSize) {
-						fault = launch.BadIndex.At(8).Index(uint64(row), uint64(NSize)).In(lo + item)
+						fault = launch.BadIndex.At(12).Index(uint64(row), uint64(NSize)).In(lo + item)
 						return
 					}
 					old := a0[k*NSize+j]
 					a0[k*NSize+j] = a0[row*NSize+j]
 					a0[k_2*NSize+j] = old
+					if huge {
+						k_3 := row
+						if uint64(k_3) >= uint64(NSize) {
+							fault = launch.BadIndex.At(14).Index(uint64(k_3), uint64(NSize)).In(lo + item)
+							return
+						}
+						if uint64(row) >= uint64(NSize) {
+							fault = launch.BadIndex.At(14).Index(uint64(row), uint64(NSize)).In(lo + item)
+							return
+						}
+						old_2 := shrunk2[k*NSize+j]
+						shrunk2[k*NSize+j] = shrunk2[row*NSize+j]
+						shrunk2[k_3*NSize+j] = old_2
+						if j > k && shrunk2[k*NSize+j] {
+							a0[k*NSize+j] = a0[k*NSize+j] * 128.0
+						}
+					}
 				}
 				pivot := a0[k*NSize+k]
 				for i := 0; i < NSize; i++ {
@@ -390,7 +467,16 @@ func kgLU_float64_any_twin(call *launch.Call) {
 					i := t / NSize
 					j := t % NSize
 					if k < i && k < j {
-						a0[i*NSize+j] = a0[i*NSize+j] - a0[i*NSize+k]*a0[k*NSize+j]
+						next := a0[i*NSize+j] - a0[i*NSize+k]*a0[k*NSize+j]
+						if (huge) && (shrunk2[i*NSize+j] || !builtin.IsFinite(next)) {
+							next = builtin.Where(shrunk2[i*NSize+j], a0[i*NSize+j], a0[i*NSize+j]/128.0) -
+								a0[i*NSize+k]*(a0[k*NSize+j]/128.0)
+							shrunk2[i*NSize+j] = !builtin.IsFinite(next * 128.0)
+							if !shrunk2[i*NSize+j] {
+								next *= 128.0
+							}
+						}
+						a0[i*NSize+j] = next
 					}
 				}
 			}

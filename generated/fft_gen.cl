@@ -62,6 +62,7 @@ KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
 KG_INLINE i64 kg_mul_i64(i64 a, i64 b) { return (i64)((u64)a * (u64)b); }
 #define KG_ZERO_DIVISOR(site) kg_failure((site) * 4u + 2, 0, 0)
 #define KG_NO_FAULT kg_failure(0, 0, 0)
+KG_INLINE i64 kg_where_i64(bool c, i64 a, i64 b) { return c ? a : b; }
 KG_INLINE i64 kg_sub_i64(i64 a, i64 b) { return (i64)((u64)a - (u64)b); }
 KG_INLINE i64 kg_div_i64(i64 a, i64 b) { return b == -1 ? kg_sub_i64(0, a) : a / b; }
 
@@ -130,9 +131,9 @@ KG_INLINE bool kg_across_or_bool(bool value, __global u64 *words) {
 typedef struct { float re; float im; } complex64_type;
 KG_AS_IN_GO(sizeof(complex64_type) == 8 && KG_OFFSET(complex64_type, im) == 4);
 
-KG_INLINE kg_fault divided_fn(float x, i64 radix, float *out) {
-    if (radix == 0) return KG_ZERO_DIVISOR(8);
-    *out = x * ((float)(16 / radix) * 0.0625f);
+KG_INLINE kg_fault divided_fn(float x, i64 by, float *out) {
+    if (by == 0) return KG_ZERO_DIVISOR(14);
+    *out = x * ((float)(32 / by) * 0.03125f);
     return KG_NO_FAULT;
 }
 
@@ -143,16 +144,33 @@ KG_INLINE complex64_type complex_fn(float re, float im) {
     return value;
 }
 
-KG_INLINE kg_fault entering_fn(complex64_type z, bool inverse, i64 radix, complex64_type *out) {
+KG_INLINE kg_fault shrunk_fn(complex64_type z, i64 by, complex64_type *out) {
+    float result;
+    { const kg_fault fault = divided_fn(z.re, by, &result); if (fault.code) return fault; }
+    float result_2;
+    { const kg_fault fault = divided_fn(z.im, by, &result_2); if (fault.code) return fault; }
+    *out = complex_fn(result, result_2);
+    return KG_NO_FAULT;
+}
+
+KG_INLINE kg_fault entering_fn(complex64_type z, bool inverse, i64 radix, bool first, bool last, complex64_type *out) {
     if (inverse) {
-        float result;
-        { const kg_fault fault = divided_fn(z.im, radix, &result); if (fault.code) return fault; }
-        float result_2;
-        { const kg_fault fault = divided_fn(z.re, radix, &result_2); if (fault.code) return fault; }
-        *out = complex_fn(result, result_2);
+        complex64_type result;
+        {
+            const kg_fault fault = shrunk_fn(complex_fn(z.im, z.re),
+                    kg_mul_i64(radix, kg_where_i64(first, 2, 1)) / kg_where_i64(last, 2, 1), &result);
+            if (fault.code) return fault;
+        }
+        *out = result;
         return KG_NO_FAULT;
     }
-    *out = z;
+    complex64_type result;
+    { const kg_fault fault = shrunk_fn(z, 2, &result); if (fault.code) return fault; }
+    complex64_type chosen = z;
+    if (first && N > 4) {
+        chosen = result;
+    }
+    *out = chosen;
     return KG_NO_FAULT;
 }
 
@@ -160,8 +178,8 @@ KG_INLINE complex64_type add_fn(complex64_type x, complex64_type y) {
     return complex_fn(x.re + y.re, x.im + y.im);
 }
 
-KG_INLINE complex64_type mul_fn(complex64_type x, complex64_type y) {
-    return complex_fn(x.re * y.re - x.im * y.im, x.re * y.im + x.im * y.re);
+KG_INLINE complex64_type times_fn(complex64_type z, complex64_type w) {
+    return complex_fn(z.re * w.re - z.im * w.im, z.re * w.im + z.im * w.re);
 }
 
 KG_INLINE complex64_type turned_fn(complex64_type z, i64 k) {
@@ -170,11 +188,11 @@ KG_INLINE complex64_type turned_fn(complex64_type z, i64 k) {
     }
     i64 tag = k & 3;
     if (tag == 1) {
-        return mul_fn(z, complex_fn(0.9238795f, -0.38268343f));
+        return times_fn(z, complex_fn(0.9238795f, -0.38268343f));
     } else if (tag == 2) {
-        return mul_fn(z, complex_fn(0.70710677f, -0.70710677f));
+        return times_fn(z, complex_fn(0.70710677f, -0.70710677f));
     } else if (tag == 3) {
-        return mul_fn(z, complex_fn(0.38268343f, -0.9238795f));
+        return times_fn(z, complex_fn(0.38268343f, -0.9238795f));
     }
     return z;
 }
@@ -183,10 +201,13 @@ KG_INLINE complex64_type sub_fn(complex64_type x, complex64_type y) {
     return complex_fn(x.re - y.re, x.im - y.im);
 }
 
-KG_INLINE complex64_type leaving_fn(complex64_type z, bool inverse) {
-    complex64_type chosen = z;
+KG_INLINE complex64_type leaving_fn(complex64_type z, bool inverse, bool last) {
     if (inverse) {
-        chosen = complex_fn(z.im, z.re);
+        return complex_fn(z.im, z.re);
+    }
+    complex64_type chosen = z;
+    if (last && N > 4) {
+        chosen = add_fn(z, z);
     }
     return chosen;
 }
@@ -257,20 +278,21 @@ KG_INLINE kg_fault item_fn(__global const complex64_type *x, __global complex64_
 #endif
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if ((u64)j >= 16u) {
-                    kg_report(slot, KG_BAD_INDEX(11, j, 16u), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(17, j, 16u), item, 0);
                     failed = true;
                     goto loop_1;
                 }
                 i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                 if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(11, k, N), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(17, k, N), item, 0);
                     failed = true;
                     goto loop_1;
                 }
                 complex64_type result;
                 {
-                    const kg_fault fault = entering_fn(x[k], inverse,
-                            (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), &result);
+                    const kg_fault fault = entering_fn(x[k], inverse, (i64)N >> (4 * (KG_MIN((i64)N / 32,
+                            1) + KG_MIN((i64)N / 512, 1))), true,
+                            (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)) == 0, &result);
                     if (fault.code) {
                         kg_report(slot, fault, item, 0);
                         failed = true;
@@ -325,7 +347,7 @@ KG_INLINE kg_fault item_fn(__global const complex64_type *x, __global complex64_
 #endif
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if (stride == 0) {
-                    kg_report(slot, KG_ZERO_DIVISOR(16), item, 0);
+                    kg_report(slot, KG_ZERO_DIVISOR(22), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
@@ -333,16 +355,17 @@ KG_INLINE kg_fault item_fn(__global const complex64_type *x, __global complex64_
                         (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))),
                         reversed_fn(j / stride, (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))));
                 if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(16, k, N), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(22, k, N), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
                 if ((u64)j >= 16u) {
-                    kg_report(slot, KG_BAD_INDEX(16, j, 16u), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(22, j, 16u), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
-                y[k + (i64)((u32)k / 16u) * PADDED] = leaving_fn(held.at[step * 16 + j], inverse);
+                y[k + (i64)((u32)k / 16u) * PADDED] = leaving_fn(held.at[step * 16 + j], inverse,
+                        (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)) == 0);
             }
         }
         loop_2:;
@@ -360,7 +383,7 @@ KG_INLINE kg_fault item_fn(__global const complex64_type *x, __global complex64_
         kg_meet();
         i64 count = kg_mul_i64(4, pass);
         if (count < 0) {
-            kg_report(slot, KG_NEGATIVE_SHIFT(17), item, 0);
+            kg_report(slot, KG_NEGATIVE_SHIFT(23), item, 0);
             return KG_NO_FAULT;
         }
         i64 span = kg_shl_i64((i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), count);
@@ -378,13 +401,14 @@ KG_INLINE kg_fault item_fn(__global const complex64_type *x, __global complex64_
                 KG_UNROLL for (i64 j = 0; j < 16; j++) {
                     i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                     if ((u64)k >= (u64)N) {
-                        kg_report(slot, KG_BAD_INDEX(21, k, N), item, 0);
+                        kg_report(slot, KG_BAD_INDEX(27, k, N), item, 0);
                         failed_3 = true;
                         goto loop_3;
                     }
                     complex64_type result;
                     {
-                        const kg_fault fault = entering_fn(y[k + (i64)((u32)k / 16u) * PADDED], inverse, 16, &result);
+                        const kg_fault fault = entering_fn(y[k + (i64)((u32)k / 16u) * PADDED], inverse, 16, false,
+                                pass == (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1) - 1), &result);
                         if (fault.code) {
                             kg_report(slot, fault, item, 0);
                             failed_3 = true;
@@ -396,21 +420,21 @@ KG_INLINE kg_fault item_fn(__global const complex64_type *x, __global complex64_
                     if (j > low) {
                         i64 k_2 = j - low;
                         if ((u64)k_2 >= 16u) {
-                            kg_report(slot, KG_BAD_INDEX(23, k_2, 16u), item, 0);
+                            kg_report(slot, KG_BAD_INDEX(29, k_2, 16u), item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
-                        twiddles.at[j] = mul_fn(twiddles.at[k_2], twiddles.at[low]);
+                        twiddles.at[j] = times_fn(twiddles.at[k_2], twiddles.at[low]);
                     } else if (j > 0) {
                         if (span == 0) {
-                            kg_report(slot, KG_ZERO_DIVISOR(24), item, 0);
+                            kg_report(slot, KG_ZERO_DIVISOR(30), item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
                         twiddles.at[j] = root_fn((i32)kg_mul_i64(kg_mul_i64(t & kg_sub_i64(span, 1), j), 256 / span));
                     }
                     if (j > 0) {
-                        held.at[step * 16 + j] = mul_fn(held.at[step * 16 + j], twiddles.at[j]);
+                        held.at[step * 16 + j] = times_fn(held.at[step * 16 + j], twiddles.at[j]);
                     }
                 }
                 i64 points = 16;
@@ -451,11 +475,12 @@ KG_INLINE kg_fault item_fn(__global const complex64_type *x, __global complex64_
                     i64 k = kg_add_i64(kg_add_i64(kg_mul_i64(t & kg_sub_i64(0, span), 16), t & kg_sub_i64(span, 1)),
                             kg_mul_i64(reversed_fn(j, 16), span));
                     if ((u64)k >= (u64)N) {
-                        kg_report(slot, KG_BAD_INDEX(30, k, N), item, 0);
+                        kg_report(slot, KG_BAD_INDEX(36, k, N), item, 0);
                         failed_4 = true;
                         goto loop_4;
                     }
-                    y[k + (i64)((u32)k / 16u) * PADDED] = leaving_fn(held.at[step * 16 + j], inverse);
+                    y[k + (i64)((u32)k / 16u) * PADDED] = leaving_fn(held.at[step * 16 + j], inverse,
+                            pass == (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1) - 1));
                 }
             }
             loop_4:;
@@ -522,20 +547,21 @@ KG_INLINE kg_fault item_fn(__global const complex64_type *x, __global complex64_
 #endif
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if ((u64)j >= 16u) {
-                    kg_report(slot, KG_BAD_INDEX(11, j, 16u), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(17, j, 16u), item, 0);
                     failed = true;
                     goto loop_1;
                 }
                 i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                 if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(11, k, N), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(17, k, N), item, 0);
                     failed = true;
                     goto loop_1;
                 }
                 complex64_type result;
                 {
-                    const kg_fault fault = entering_fn(x[k], inverse,
-                            (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), &result);
+                    const kg_fault fault = entering_fn(x[k], inverse, (i64)N >> (4 * (KG_MIN((i64)N / 32,
+                            1) + KG_MIN((i64)N / 512, 1))), true,
+                            (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)) == 0, &result);
                     if (fault.code) {
                         kg_report(slot, fault, item, 0);
                         failed = true;
@@ -589,7 +615,7 @@ KG_INLINE kg_fault item_fn(__global const complex64_type *x, __global complex64_
 #endif
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if (stride == 0) {
-                    kg_report(slot, KG_ZERO_DIVISOR(16), item, 0);
+                    kg_report(slot, KG_ZERO_DIVISOR(22), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
@@ -597,16 +623,17 @@ KG_INLINE kg_fault item_fn(__global const complex64_type *x, __global complex64_
                         (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))),
                         reversed_fn(j / stride, (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))));
                 if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(16, k, N), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(22, k, N), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
                 if ((u64)j >= 16u) {
-                    kg_report(slot, KG_BAD_INDEX(16, j, 16u), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(22, j, 16u), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
-                y[k + (i64)((u32)k / 16u) * PADDED] = leaving_fn(held[t * (16 | PADDED) + j], inverse);
+                y[k + (i64)((u32)k / 16u) * PADDED] = leaving_fn(held[t * (16 | PADDED) + j], inverse,
+                        (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)) == 0);
             }
         }
         loop_2:;
@@ -624,7 +651,7 @@ KG_INLINE kg_fault item_fn(__global const complex64_type *x, __global complex64_
         kg_meet();
         i64 count = kg_mul_i64(4, pass);
         if (count < 0) {
-            kg_report(slot, KG_NEGATIVE_SHIFT(17), item, 0);
+            kg_report(slot, KG_NEGATIVE_SHIFT(23), item, 0);
             return KG_NO_FAULT;
         }
         i64 span = kg_shl_i64((i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), count);
@@ -642,13 +669,14 @@ KG_INLINE kg_fault item_fn(__global const complex64_type *x, __global complex64_
                 KG_UNROLL for (i64 j = 0; j < 16; j++) {
                     i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                     if ((u64)k >= (u64)N) {
-                        kg_report(slot, KG_BAD_INDEX(21, k, N), item, 0);
+                        kg_report(slot, KG_BAD_INDEX(27, k, N), item, 0);
                         failed_3 = true;
                         goto loop_3;
                     }
                     complex64_type result;
                     {
-                        const kg_fault fault = entering_fn(y[k + (i64)((u32)k / 16u) * PADDED], inverse, 16, &result);
+                        const kg_fault fault = entering_fn(y[k + (i64)((u32)k / 16u) * PADDED], inverse, 16, false,
+                                pass == (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1) - 1), &result);
                         if (fault.code) {
                             kg_report(slot, fault, item, 0);
                             failed_3 = true;
@@ -660,21 +688,21 @@ KG_INLINE kg_fault item_fn(__global const complex64_type *x, __global complex64_
                     if (j > low) {
                         i64 k_2 = j - low;
                         if ((u64)k_2 >= 16u) {
-                            kg_report(slot, KG_BAD_INDEX(23, k_2, 16u), item, 0);
+                            kg_report(slot, KG_BAD_INDEX(29, k_2, 16u), item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
-                        twiddles.at[j] = mul_fn(twiddles.at[k_2], twiddles.at[low]);
+                        twiddles.at[j] = times_fn(twiddles.at[k_2], twiddles.at[low]);
                     } else if (j > 0) {
                         if (span == 0) {
-                            kg_report(slot, KG_ZERO_DIVISOR(24), item, 0);
+                            kg_report(slot, KG_ZERO_DIVISOR(30), item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
                         twiddles.at[j] = root_fn((i32)kg_mul_i64(kg_mul_i64(t & kg_sub_i64(span, 1), j), 256 / span));
                     }
                     if (j > 0) {
-                        held[t * (16 | PADDED) + j] = mul_fn(held[t * (16 | PADDED) + j], twiddles.at[j]);
+                        held[t * (16 | PADDED) + j] = times_fn(held[t * (16 | PADDED) + j], twiddles.at[j]);
                     }
                 }
                 i64 points = 16;
@@ -715,11 +743,12 @@ KG_INLINE kg_fault item_fn(__global const complex64_type *x, __global complex64_
                     i64 k = kg_add_i64(kg_add_i64(kg_mul_i64(t & kg_sub_i64(0, span), 16), t & kg_sub_i64(span, 1)),
                             kg_mul_i64(reversed_fn(j, 16), span));
                     if ((u64)k >= (u64)N) {
-                        kg_report(slot, KG_BAD_INDEX(30, k, N), item, 0);
+                        kg_report(slot, KG_BAD_INDEX(36, k, N), item, 0);
                         failed_4 = true;
                         goto loop_4;
                     }
-                    y[k + (i64)((u32)k / 16u) * PADDED] = leaving_fn(held[t * (16 | PADDED) + j], inverse);
+                    y[k + (i64)((u32)k / 16u) * PADDED] = leaving_fn(held[t * (16 | PADDED) + j], inverse,
+                            pass == (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1) - 1));
                 }
             }
             loop_4:;
@@ -746,9 +775,9 @@ KG_INLINE kg_fault item_fn(__global const complex64_type *x, __global complex64_
 typedef struct { double re; double im; } complex128_type;
 KG_AS_IN_GO(sizeof(complex128_type) == 16 && KG_OFFSET(complex128_type, im) == 8);
 
-KG_INLINE kg_fault divided_fn(double x, i64 radix, double *out) {
-    if (radix == 0) return KG_ZERO_DIVISOR(8);
-    *out = x * ((double)(16 / radix) * 0.0625);
+KG_INLINE kg_fault divided_fn(double x, i64 by, double *out) {
+    if (by == 0) return KG_ZERO_DIVISOR(14);
+    *out = x * ((double)(32 / by) * 0.03125);
     return KG_NO_FAULT;
 }
 
@@ -759,16 +788,34 @@ KG_INLINE complex128_type complex_fn(double re, double im) {
     return value;
 }
 
-KG_INLINE kg_fault entering_fn(complex128_type z, bool inverse, i64 radix, complex128_type *out) {
+KG_INLINE kg_fault shrunk_fn(complex128_type z, i64 by, complex128_type *out) {
+    double result;
+    { const kg_fault fault = divided_fn(z.re, by, &result); if (fault.code) return fault; }
+    double result_2;
+    { const kg_fault fault = divided_fn(z.im, by, &result_2); if (fault.code) return fault; }
+    *out = complex_fn(result, result_2);
+    return KG_NO_FAULT;
+}
+
+KG_INLINE kg_fault entering_fn(complex128_type z, bool inverse, i64 radix, bool first, bool last,
+        complex128_type *out) {
     if (inverse) {
-        double result;
-        { const kg_fault fault = divided_fn(z.im, radix, &result); if (fault.code) return fault; }
-        double result_2;
-        { const kg_fault fault = divided_fn(z.re, radix, &result_2); if (fault.code) return fault; }
-        *out = complex_fn(result, result_2);
+        complex128_type result;
+        {
+            const kg_fault fault = shrunk_fn(complex_fn(z.im, z.re),
+                    kg_mul_i64(radix, kg_where_i64(first, 2, 1)) / kg_where_i64(last, 2, 1), &result);
+            if (fault.code) return fault;
+        }
+        *out = result;
         return KG_NO_FAULT;
     }
-    *out = z;
+    complex128_type result;
+    { const kg_fault fault = shrunk_fn(z, 2, &result); if (fault.code) return fault; }
+    complex128_type chosen = z;
+    if (first && N > 4) {
+        chosen = result;
+    }
+    *out = chosen;
     return KG_NO_FAULT;
 }
 
@@ -776,8 +823,8 @@ KG_INLINE complex128_type add_fn(complex128_type x, complex128_type y) {
     return complex_fn(x.re + y.re, x.im + y.im);
 }
 
-KG_INLINE complex128_type mul_fn(complex128_type x, complex128_type y) {
-    return complex_fn(x.re * y.re - x.im * y.im, x.re * y.im + x.im * y.re);
+KG_INLINE complex128_type times_fn(complex128_type z, complex128_type w) {
+    return complex_fn(z.re * w.re - z.im * w.im, z.re * w.im + z.im * w.re);
 }
 
 KG_INLINE complex128_type turned_fn(complex128_type z, i64 k) {
@@ -786,11 +833,11 @@ KG_INLINE complex128_type turned_fn(complex128_type z, i64 k) {
     }
     i64 tag = k & 3;
     if (tag == 1) {
-        return mul_fn(z, complex_fn(0.9238795325112867, -0.3826834323650898));
+        return times_fn(z, complex_fn(0.9238795325112867, -0.3826834323650898));
     } else if (tag == 2) {
-        return mul_fn(z, complex_fn(0.7071067811865476, -0.7071067811865476));
+        return times_fn(z, complex_fn(0.7071067811865476, -0.7071067811865476));
     } else if (tag == 3) {
-        return mul_fn(z, complex_fn(0.3826834323650898, -0.9238795325112867));
+        return times_fn(z, complex_fn(0.3826834323650898, -0.9238795325112867));
     }
     return z;
 }
@@ -799,10 +846,13 @@ KG_INLINE complex128_type sub_fn(complex128_type x, complex128_type y) {
     return complex_fn(x.re - y.re, x.im - y.im);
 }
 
-KG_INLINE complex128_type leaving_fn(complex128_type z, bool inverse) {
-    complex128_type chosen = z;
+KG_INLINE complex128_type leaving_fn(complex128_type z, bool inverse, bool last) {
     if (inverse) {
-        chosen = complex_fn(z.im, z.re);
+        return complex_fn(z.im, z.re);
+    }
+    complex128_type chosen = z;
+    if (last && N > 4) {
+        chosen = add_fn(z, z);
     }
     return chosen;
 }
@@ -874,20 +924,21 @@ KG_INLINE kg_fault item_fn(__global const complex128_type *x, __global complex12
 #endif
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if ((u64)j >= 16u) {
-                    kg_report(slot, KG_BAD_INDEX(11, j, 16u), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(17, j, 16u), item, 0);
                     failed = true;
                     goto loop_1;
                 }
                 i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                 if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(11, k, N), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(17, k, N), item, 0);
                     failed = true;
                     goto loop_1;
                 }
                 complex128_type result;
                 {
-                    const kg_fault fault = entering_fn(x[k], inverse,
-                            (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), &result);
+                    const kg_fault fault = entering_fn(x[k], inverse, (i64)N >> (4 * (KG_MIN((i64)N / 32,
+                            1) + KG_MIN((i64)N / 512, 1))), true,
+                            (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)) == 0, &result);
                     if (fault.code) {
                         kg_report(slot, fault, item, 0);
                         failed = true;
@@ -942,7 +993,7 @@ KG_INLINE kg_fault item_fn(__global const complex128_type *x, __global complex12
 #endif
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if (stride == 0) {
-                    kg_report(slot, KG_ZERO_DIVISOR(16), item, 0);
+                    kg_report(slot, KG_ZERO_DIVISOR(22), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
@@ -950,16 +1001,17 @@ KG_INLINE kg_fault item_fn(__global const complex128_type *x, __global complex12
                         (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))),
                         reversed_fn(j / stride, (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))));
                 if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(16, k, N), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(22, k, N), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
                 if ((u64)j >= 16u) {
-                    kg_report(slot, KG_BAD_INDEX(16, j, 16u), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(22, j, 16u), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
-                y[k + (i64)((u32)k / 8u) * PADDED] = leaving_fn(held.at[step * 16 + j], inverse);
+                y[k + (i64)((u32)k / 8u) * PADDED] = leaving_fn(held.at[step * 16 + j], inverse,
+                        (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)) == 0);
             }
         }
         loop_2:;
@@ -977,7 +1029,7 @@ KG_INLINE kg_fault item_fn(__global const complex128_type *x, __global complex12
         kg_meet();
         i64 count = kg_mul_i64(4, pass);
         if (count < 0) {
-            kg_report(slot, KG_NEGATIVE_SHIFT(17), item, 0);
+            kg_report(slot, KG_NEGATIVE_SHIFT(23), item, 0);
             return KG_NO_FAULT;
         }
         i64 span = kg_shl_i64((i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), count);
@@ -995,13 +1047,14 @@ KG_INLINE kg_fault item_fn(__global const complex128_type *x, __global complex12
                 KG_UNROLL for (i64 j = 0; j < 16; j++) {
                     i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                     if ((u64)k >= (u64)N) {
-                        kg_report(slot, KG_BAD_INDEX(21, k, N), item, 0);
+                        kg_report(slot, KG_BAD_INDEX(27, k, N), item, 0);
                         failed_3 = true;
                         goto loop_3;
                     }
                     complex128_type result;
                     {
-                        const kg_fault fault = entering_fn(y[k + (i64)((u32)k / 8u) * PADDED], inverse, 16, &result);
+                        const kg_fault fault = entering_fn(y[k + (i64)((u32)k / 8u) * PADDED], inverse, 16, false,
+                                pass == (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1) - 1), &result);
                         if (fault.code) {
                             kg_report(slot, fault, item, 0);
                             failed_3 = true;
@@ -1013,21 +1066,21 @@ KG_INLINE kg_fault item_fn(__global const complex128_type *x, __global complex12
                     if (j > low) {
                         i64 k_2 = j - low;
                         if ((u64)k_2 >= 16u) {
-                            kg_report(slot, KG_BAD_INDEX(23, k_2, 16u), item, 0);
+                            kg_report(slot, KG_BAD_INDEX(29, k_2, 16u), item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
-                        twiddles.at[j] = mul_fn(twiddles.at[k_2], twiddles.at[low]);
+                        twiddles.at[j] = times_fn(twiddles.at[k_2], twiddles.at[low]);
                     } else if (j > 0) {
                         if (span == 0) {
-                            kg_report(slot, KG_ZERO_DIVISOR(24), item, 0);
+                            kg_report(slot, KG_ZERO_DIVISOR(30), item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
                         twiddles.at[j] = root_fn((i32)kg_mul_i64(kg_mul_i64(t & kg_sub_i64(span, 1), j), 256 / span));
                     }
                     if (j > 0) {
-                        held.at[step * 16 + j] = mul_fn(held.at[step * 16 + j], twiddles.at[j]);
+                        held.at[step * 16 + j] = times_fn(held.at[step * 16 + j], twiddles.at[j]);
                     }
                 }
                 i64 points = 16;
@@ -1068,11 +1121,12 @@ KG_INLINE kg_fault item_fn(__global const complex128_type *x, __global complex12
                     i64 k = kg_add_i64(kg_add_i64(kg_mul_i64(t & kg_sub_i64(0, span), 16), t & kg_sub_i64(span, 1)),
                             kg_mul_i64(reversed_fn(j, 16), span));
                     if ((u64)k >= (u64)N) {
-                        kg_report(slot, KG_BAD_INDEX(30, k, N), item, 0);
+                        kg_report(slot, KG_BAD_INDEX(36, k, N), item, 0);
                         failed_4 = true;
                         goto loop_4;
                     }
-                    y[k + (i64)((u32)k / 8u) * PADDED] = leaving_fn(held.at[step * 16 + j], inverse);
+                    y[k + (i64)((u32)k / 8u) * PADDED] = leaving_fn(held.at[step * 16 + j], inverse,
+                            pass == (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1) - 1));
                 }
             }
             loop_4:;
@@ -1140,20 +1194,21 @@ KG_INLINE kg_fault item_fn(__global const complex128_type *x, __global complex12
 #endif
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if ((u64)j >= 16u) {
-                    kg_report(slot, KG_BAD_INDEX(11, j, 16u), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(17, j, 16u), item, 0);
                     failed = true;
                     goto loop_1;
                 }
                 i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                 if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(11, k, N), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(17, k, N), item, 0);
                     failed = true;
                     goto loop_1;
                 }
                 complex128_type result;
                 {
-                    const kg_fault fault = entering_fn(x[k], inverse,
-                            (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), &result);
+                    const kg_fault fault = entering_fn(x[k], inverse, (i64)N >> (4 * (KG_MIN((i64)N / 32,
+                            1) + KG_MIN((i64)N / 512, 1))), true,
+                            (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)) == 0, &result);
                     if (fault.code) {
                         kg_report(slot, fault, item, 0);
                         failed = true;
@@ -1207,7 +1262,7 @@ KG_INLINE kg_fault item_fn(__global const complex128_type *x, __global complex12
 #endif
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if (stride == 0) {
-                    kg_report(slot, KG_ZERO_DIVISOR(16), item, 0);
+                    kg_report(slot, KG_ZERO_DIVISOR(22), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
@@ -1215,16 +1270,17 @@ KG_INLINE kg_fault item_fn(__global const complex128_type *x, __global complex12
                         (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))),
                         reversed_fn(j / stride, (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))));
                 if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(16, k, N), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(22, k, N), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
                 if ((u64)j >= 16u) {
-                    kg_report(slot, KG_BAD_INDEX(16, j, 16u), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(22, j, 16u), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
-                y[k + (i64)((u32)k / 8u) * PADDED] = leaving_fn(held[t * (16 | PADDED) + j], inverse);
+                y[k + (i64)((u32)k / 8u) * PADDED] = leaving_fn(held[t * (16 | PADDED) + j], inverse,
+                        (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)) == 0);
             }
         }
         loop_2:;
@@ -1242,7 +1298,7 @@ KG_INLINE kg_fault item_fn(__global const complex128_type *x, __global complex12
         kg_meet();
         i64 count = kg_mul_i64(4, pass);
         if (count < 0) {
-            kg_report(slot, KG_NEGATIVE_SHIFT(17), item, 0);
+            kg_report(slot, KG_NEGATIVE_SHIFT(23), item, 0);
             return KG_NO_FAULT;
         }
         i64 span = kg_shl_i64((i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), count);
@@ -1260,13 +1316,14 @@ KG_INLINE kg_fault item_fn(__global const complex128_type *x, __global complex12
                 KG_UNROLL for (i64 j = 0; j < 16; j++) {
                     i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                     if ((u64)k >= (u64)N) {
-                        kg_report(slot, KG_BAD_INDEX(21, k, N), item, 0);
+                        kg_report(slot, KG_BAD_INDEX(27, k, N), item, 0);
                         failed_3 = true;
                         goto loop_3;
                     }
                     complex128_type result;
                     {
-                        const kg_fault fault = entering_fn(y[k + (i64)((u32)k / 8u) * PADDED], inverse, 16, &result);
+                        const kg_fault fault = entering_fn(y[k + (i64)((u32)k / 8u) * PADDED], inverse, 16, false,
+                                pass == (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1) - 1), &result);
                         if (fault.code) {
                             kg_report(slot, fault, item, 0);
                             failed_3 = true;
@@ -1278,21 +1335,21 @@ KG_INLINE kg_fault item_fn(__global const complex128_type *x, __global complex12
                     if (j > low) {
                         i64 k_2 = j - low;
                         if ((u64)k_2 >= 16u) {
-                            kg_report(slot, KG_BAD_INDEX(23, k_2, 16u), item, 0);
+                            kg_report(slot, KG_BAD_INDEX(29, k_2, 16u), item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
-                        twiddles.at[j] = mul_fn(twiddles.at[k_2], twiddles.at[low]);
+                        twiddles.at[j] = times_fn(twiddles.at[k_2], twiddles.at[low]);
                     } else if (j > 0) {
                         if (span == 0) {
-                            kg_report(slot, KG_ZERO_DIVISOR(24), item, 0);
+                            kg_report(slot, KG_ZERO_DIVISOR(30), item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
                         twiddles.at[j] = root_fn((i32)kg_mul_i64(kg_mul_i64(t & kg_sub_i64(span, 1), j), 256 / span));
                     }
                     if (j > 0) {
-                        held[t * (16 | PADDED) + j] = mul_fn(held[t * (16 | PADDED) + j], twiddles.at[j]);
+                        held[t * (16 | PADDED) + j] = times_fn(held[t * (16 | PADDED) + j], twiddles.at[j]);
                     }
                 }
                 i64 points = 16;
@@ -1333,11 +1390,12 @@ KG_INLINE kg_fault item_fn(__global const complex128_type *x, __global complex12
                     i64 k = kg_add_i64(kg_add_i64(kg_mul_i64(t & kg_sub_i64(0, span), 16), t & kg_sub_i64(span, 1)),
                             kg_mul_i64(reversed_fn(j, 16), span));
                     if ((u64)k >= (u64)N) {
-                        kg_report(slot, KG_BAD_INDEX(30, k, N), item, 0);
+                        kg_report(slot, KG_BAD_INDEX(36, k, N), item, 0);
                         failed_4 = true;
                         goto loop_4;
                     }
-                    y[k + (i64)((u32)k / 8u) * PADDED] = leaving_fn(held[t * (16 | PADDED) + j], inverse);
+                    y[k + (i64)((u32)k / 8u) * PADDED] = leaving_fn(held[t * (16 | PADDED) + j], inverse,
+                            pass == (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1) - 1));
                 }
             }
             loop_4:;

@@ -45,10 +45,10 @@ func InverseFFT[T complex64 | complex128](q gpu.Queue, N int, x, y *gpu.Buffer[T
 
 // The lines of the spec that messages name, by site. Nothing else changes when lines move.
 var (
-	kgFFT__lines = []int{121, 50, 51, 52, 53, 54, 55, 56, 75, 83, 84, 85, 87, 89, 90, 91, 92, 96, 97, 98, 99,
-		100, 101, 102, 104, 106, 107, 110, 112, 113, 114}
-	kgInverseFFT__lines = []int{132, 50, 51, 52, 53, 54, 55, 56, 75, 83, 84, 85, 87, 89, 90, 91, 92, 96, 97, 98, 99,
-		100, 101, 102, 104, 106, 107, 110, 112, 113, 114}
+	kgFFT__lines = []int{132, 53, 54, 55, 56, 57, 58, 59, 71, 72, 74, 78, 79, 81, 86, 94, 95, 96, 98, 100,
+		101, 102, 103, 107, 108, 109, 110, 111, 112, 113, 115, 117, 118, 121, 123, 124, 125}
+	kgInverseFFT__lines = []int{143, 53, 54, 55, 56, 57, 58, 59, 71, 72, 74, 78, 79, 81, 86, 94, 95, 96, 98, 100,
+		101, 102, 103, 107, 108, 109, 110, 111, 112, 113, 115, 117, 118, 121, 123, 124, 125}
 )
 
 var (
@@ -77,7 +77,7 @@ var kgFFT = launch.Kernel{
 			Steps: kgFFT__steps},
 	},
 	Plans: []launch.Plan{{
-		When: "(N / min(N, 16) + $TEAM - 1) / $TEAM * 16 * {8; 16} + {344; 688} <= where($cpu, 131072, 4096) " +
+		When: "(N / min(N, 16) + $TEAM - 1) / $TEAM * 16 * {8; 16} + {368; 736} <= where($cpu, 131072, 4096) " +
 			"&& $BYTES <= $maxShared",
 		Constants: []string{"N = N",
 			"WISH = min(min(max(min(max(max(ceilpow2(N / min(N, 16)), min(floorpow2(N / min(N, 16) / 8), 32)), " +
@@ -99,7 +99,7 @@ var kgFFT = launch.Kernel{
 			Args: []string{"$items"}, Idles: true}},
 	}, {
 		When: "$tensorCores >= 1 && " +
-			"(N / min(N, 16) + $TEAM - 1) / $TEAM * 16 * {8; 16} + {344; 688} <= where($cpu, 131072, 4096) && " +
+			"(N / min(N, 16) + $TEAM - 1) / $TEAM * 16 * {8; 16} + {368; 736} <= where($cpu, 131072, 4096) && " +
 			"$BYTES <= $maxDynamic",
 		Constants: []string{"N = N",
 			"WISH = min(min(max(min(max(max(ceilpow2(N / min(N, 16)), min(floorpow2(N / min(N, 16) / 8), 32)), " +
@@ -133,21 +133,21 @@ var kgFFT__steps = []launch.Step{
 	{Op: "size", Type: "integer", Value: "N"},
 	{Op: "literal", Type: "integer", Value: "16"},
 	{Op: "min", Args: []int{0, 1}, Type: "integer"},
-	{Op: "literal", Type: "integer", Value: "32"},
-	{Op: "/", Args: []int{0, 3}, Type: "integer"},
-	{Op: "literal", Type: "integer", Value: "1"},
-	{Op: "min", Args: []int{4, 5}, Type: "integer"},
-	{Op: "literal", Type: "integer", Value: "512"},
-	{Op: "/", Args: []int{0, 7}, Type: "integer"},
-	{Op: "min", Args: []int{8, 5}, Type: "integer"},
-	{Op: "+", Args: []int{6, 9}, Type: "integer"},
 	{Op: "literal", Type: "integer", Value: "4"},
-	{Op: "*", Args: []int{11, 10}, Type: "integer"},
+	{Op: "literal", Type: "integer", Value: "32"},
+	{Op: "/", Args: []int{0, 4}, Type: "integer"},
+	{Op: "literal", Type: "integer", Value: "1"},
+	{Op: "min", Args: []int{5, 6}, Type: "integer"},
+	{Op: "literal", Type: "integer", Value: "512"},
+	{Op: "/", Args: []int{0, 8}, Type: "integer"},
+	{Op: "min", Args: []int{9, 6}, Type: "integer"},
+	{Op: "+", Args: []int{7, 10}, Type: "integer"},
+	{Op: "*", Args: []int{3, 11}, Type: "integer"},
 	{Op: "convert", Args: []int{12}, Type: "uint"},
 	{Op: ">>", Args: []int{0, 13}, Type: "integer"},
-	{Op: "/", Args: []int{2, 14}, Type: "integer", Text: "the constant points/radix", Site: 14},
-	{Op: "max", Args: []int{15, 5}, Type: "integer", Text: "the constant max(points/radix, 1)", Site: 14},
-	{Op: "convert", Args: []int{16}, Type: "int", Name: "Const1", Text: "the constant max(points/radix, 1)", Site: 14},
+	{Op: "/", Args: []int{2, 14}, Type: "integer", Text: "the constant points/radix", Site: 20},
+	{Op: "max", Args: []int{15, 6}, Type: "integer", Text: "the constant max(points/radix, 1)", Site: 20},
+	{Op: "convert", Args: []int{16}, Type: "int", Name: "Const1", Text: "the constant max(points/radix, 1)", Site: 20},
 }
 
 // kgFFT_complex64_any_twin is FFT for T = complex64, any N on the Go device.
@@ -157,7 +157,7 @@ func kgFFT_complex64_any_twin(call *launch.Call) {
 	if !call.Reserve(NSize*4*2 + NSize/builtin.Min(NSize, 16)*16*4*2) {
 		return
 	}
-	call.Parallel(call.Items(), 7923808, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), 8740960, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[kgFFT__complex64](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[kgFFT__complex64](call, 2)[lo*NSize : hi*NSize]
 		y_re0 := make([]float32, NSize)
@@ -181,19 +181,40 @@ func kgFFT_complex64_any_twin(call *launch.Call) {
 			for t := 0; t < (NSize / builtin.Min(NSize, 16)); t++ {
 				for j := 0; j < (builtin.Min(NSize, 16)); j++ {
 					if uint64(j) >= 16 {
-						fault = launch.BadIndex.At(11).Index(uint64(j), 16).In(lo + item)
+						fault = launch.BadIndex.At(17).Index(uint64(j), 16).In(lo + item)
 						return
 					}
 					k := t + j*(NSize/builtin.Min(NSize, 16))
 					if uint64(k) >= uint64(NSize) {
-						fault = launch.BadIndex.At(11).Index(uint64(k), uint64(NSize)).In(lo + item)
+						fault = launch.BadIndex.At(17).Index(uint64(k), uint64(NSize)).In(lo + item)
 						return
 					}
-					result, failure := kgFFT__entering(x[k], inverse,
-						int(NSize>>(4*(builtin.Min(NSize/32, 1)+builtin.Min(NSize/512, 1)))))
-					if failure != nil {
-						fault = failure.In(lo + item)
-						return
+					radix := int(NSize >> (4 * (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1))))
+					first := true
+					last := (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1)) == 0
+					var result kgFFT__complex64
+					switch {
+					default:
+						if inverse {
+							result_2, failure := kgFFT__shrunk(kgFFT__complex(x[k].im, x[k].re),
+								radix*builtin.Where(first, 2, 1)/builtin.Where(last, 2, 1))
+							if failure != nil {
+								fault = failure.In(lo + item)
+								return
+							}
+							result = result_2
+							break
+						}
+						result_2, failure := kgFFT__shrunk(x[k], 2)
+						if failure != nil {
+							fault = failure.In(lo + item)
+							return
+						}
+						chosen := x[k]
+						if first && NSize > 4 {
+							chosen = result_2
+						}
+						result = chosen
 					}
 					held_re2[t*16+j] = result.re
 					held_im3[t*16+j] = result.im
@@ -226,7 +247,7 @@ func kgFFT_complex64_any_twin(call *launch.Call) {
 				stride := Const1Size
 				for j := 0; j < (builtin.Min(NSize, 16)); j++ {
 					if stride == 0 {
-						fault = launch.ZeroDivisor.At(16).In(lo + item)
+						fault = launch.ZeroDivisor.At(22).In(lo + item)
 						return
 					}
 					k := (t+j%stride*(NSize/builtin.Min(NSize, 16)))*
@@ -234,23 +255,37 @@ func kgFFT_complex64_any_twin(call *launch.Call) {
 						kgFFT__reversed(j/stride,
 							int(NSize>>(4*(builtin.Min(NSize/32, 1)+builtin.Min(NSize/512, 1)))))
 					if uint64(k) >= uint64(NSize) {
-						fault = launch.BadIndex.At(16).Index(uint64(k), uint64(NSize)).In(lo + item)
+						fault = launch.BadIndex.At(22).Index(uint64(k), uint64(NSize)).In(lo + item)
 						return
 					}
 					if uint64(j) >= 16 {
-						fault = launch.BadIndex.At(16).Index(uint64(j), 16).In(lo + item)
+						fault = launch.BadIndex.At(22).Index(uint64(j), 16).In(lo + item)
 						return
 					}
-					value := kgFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
-					value_2 := kgFFT__leaving(value, inverse)
-					y_re0[k] = value_2.re
-					y_im1[k] = value_2.im
+					last := (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1)) == 0
+					var result kgFFT__complex64
+					switch {
+					default:
+						if inverse {
+							result = kgFFT__complex(held_im3[t*16+j], held_re2[t*16+j])
+							break
+						}
+						value := kgFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+						value_2 := kgFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+						chosen := kgFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+						if last && NSize > 4 {
+							chosen = kgFFT__add(value, value_2)
+						}
+						result = chosen
+					}
+					y_re0[k] = result.re
+					y_im1[k] = result.im
 				}
 			}
 			for pass := 0; pass < (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1)); pass++ {
 				count := 4 * pass
 				if count < 0 {
-					fault = launch.NegativeShift.At(17).In(lo + item)
+					fault = launch.NegativeShift.At(23).In(lo + item)
 					return
 				}
 				span := int(NSize>>(4*(builtin.Min(NSize/32, 1)+builtin.Min(NSize/512, 1)))) << count
@@ -259,14 +294,36 @@ func kgFFT_complex64_any_twin(call *launch.Call) {
 					for j := 0; j < 16; j++ {
 						k := t + j*(NSize/builtin.Min(NSize, 16))
 						if uint64(k) >= uint64(NSize) {
-							fault = launch.BadIndex.At(21).Index(uint64(k), uint64(NSize)).In(lo + item)
+							fault = launch.BadIndex.At(27).Index(uint64(k), uint64(NSize)).In(lo + item)
 							return
 						}
-						value := kgFFT__complex64{re: y_re0[k], im: y_im1[k]}
-						result, failure := kgFFT__entering(value, inverse, 16)
-						if failure != nil {
-							fault = failure.In(lo + item)
-							return
+						radix := 16
+						first := false
+						last := pass == (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1) - 1)
+						var result kgFFT__complex64
+						switch {
+						default:
+							if inverse {
+								result_2, failure := kgFFT__shrunk(kgFFT__complex(y_im1[k], y_re0[k]),
+									radix*builtin.Where(first, 2, 1)/builtin.Where(last, 2, 1))
+								if failure != nil {
+									fault = failure.In(lo + item)
+									return
+								}
+								result = result_2
+								break
+							}
+							value := kgFFT__complex64{re: y_re0[k], im: y_im1[k]}
+							result_2, failure := kgFFT__shrunk(value, 2)
+							if failure != nil {
+								fault = failure.In(lo + item)
+								return
+							}
+							chosen := kgFFT__complex64{re: y_re0[k], im: y_im1[k]}
+							if first && NSize > 4 {
+								chosen = result_2
+							}
+							result = chosen
 						}
 						held_re2[t*16+j] = result.re
 						held_im3[t*16+j] = result.im
@@ -274,22 +331,22 @@ func kgFFT_complex64_any_twin(call *launch.Call) {
 						if j > low {
 							k_2 := j - low
 							if uint64(k_2) >= 16 {
-								fault = launch.BadIndex.At(23).Index(uint64(k_2), 16).In(lo + item)
+								fault = launch.BadIndex.At(29).Index(uint64(k_2), 16).In(lo + item)
 								return
 							}
-							twiddles[j] = kgFFT__mul(twiddles[k_2], twiddles[low])
+							twiddles[j] = kgFFT__times(twiddles[k_2], twiddles[low])
 						} else if j > 0 {
 							if span == 0 {
-								fault = launch.ZeroDivisor.At(24).In(lo + item)
+								fault = launch.ZeroDivisor.At(30).In(lo + item)
 								return
 							}
 							twiddles[j] = kgFFT__root(int32(t & (span - 1) * j * (256 / span)))
 						}
 						if j > 0 {
-							value_2 := kgFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
-							value_3 := kgFFT__mul(value_2, twiddles[j])
-							held_re2[t*16+j] = value_3.re
-							held_im3[t*16+j] = value_3.im
+							value := kgFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+							value_2 := kgFFT__times(value, twiddles[j])
+							held_re2[t*16+j] = value_2.re
+							held_im3[t*16+j] = value_2.im
 						}
 					}
 					points := 16
@@ -316,13 +373,27 @@ func kgFFT_complex64_any_twin(call *launch.Call) {
 					for j := 0; j < 16; j++ {
 						k := t&-span*16 + t&(span-1) + kgFFT__reversed(j, 16)*span
 						if uint64(k) >= uint64(NSize) {
-							fault = launch.BadIndex.At(30).Index(uint64(k), uint64(NSize)).In(lo + item)
+							fault = launch.BadIndex.At(36).Index(uint64(k), uint64(NSize)).In(lo + item)
 							return
 						}
-						value := kgFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
-						value_2 := kgFFT__leaving(value, inverse)
-						y_re0[k] = value_2.re
-						y_im1[k] = value_2.im
+						last := pass == (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1) - 1)
+						var result kgFFT__complex64
+						switch {
+						default:
+							if inverse {
+								result = kgFFT__complex(held_im3[t*16+j], held_re2[t*16+j])
+								break
+							}
+							value := kgFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+							value_2 := kgFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+							chosen := kgFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+							if last && NSize > 4 {
+								chosen = kgFFT__add(value, value_2)
+							}
+							result = chosen
+						}
+						y_re0[k] = result.re
+						y_im1[k] = result.im
 					}
 				}
 			}
@@ -342,7 +413,7 @@ func kgFFT_complex128_any_twin(call *launch.Call) {
 	if !call.Reserve(NSize*8*2 + NSize/builtin.Min(NSize, 16)*16*8*2) {
 		return
 	}
-	call.Parallel(call.Items(), 8120416, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), 8937568, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[kgFFT__complex128](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[kgFFT__complex128](call, 2)[lo*NSize : hi*NSize]
 		y_re0 := make([]float64, NSize)
@@ -366,19 +437,40 @@ func kgFFT_complex128_any_twin(call *launch.Call) {
 			for t := 0; t < (NSize / builtin.Min(NSize, 16)); t++ {
 				for j := 0; j < (builtin.Min(NSize, 16)); j++ {
 					if uint64(j) >= 16 {
-						fault = launch.BadIndex.At(11).Index(uint64(j), 16).In(lo + item)
+						fault = launch.BadIndex.At(17).Index(uint64(j), 16).In(lo + item)
 						return
 					}
 					k := t + j*(NSize/builtin.Min(NSize, 16))
 					if uint64(k) >= uint64(NSize) {
-						fault = launch.BadIndex.At(11).Index(uint64(k), uint64(NSize)).In(lo + item)
+						fault = launch.BadIndex.At(17).Index(uint64(k), uint64(NSize)).In(lo + item)
 						return
 					}
-					result, failure := kgFFT__entering_2(x[k], inverse,
-						int(NSize>>(4*(builtin.Min(NSize/32, 1)+builtin.Min(NSize/512, 1)))))
-					if failure != nil {
-						fault = failure.In(lo + item)
-						return
+					radix := int(NSize >> (4 * (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1))))
+					first := true
+					last := (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1)) == 0
+					var result kgFFT__complex128
+					switch {
+					default:
+						if inverse {
+							result_2, failure := kgFFT__shrunk_2(kgFFT__complex_2(x[k].im, x[k].re),
+								radix*builtin.Where(first, 2, 1)/builtin.Where(last, 2, 1))
+							if failure != nil {
+								fault = failure.In(lo + item)
+								return
+							}
+							result = result_2
+							break
+						}
+						result_2, failure := kgFFT__shrunk_2(x[k], 2)
+						if failure != nil {
+							fault = failure.In(lo + item)
+							return
+						}
+						chosen := x[k]
+						if first && NSize > 4 {
+							chosen = result_2
+						}
+						result = chosen
 					}
 					held_re2[t*16+j] = result.re
 					held_im3[t*16+j] = result.im
@@ -411,7 +503,7 @@ func kgFFT_complex128_any_twin(call *launch.Call) {
 				stride := Const1Size
 				for j := 0; j < (builtin.Min(NSize, 16)); j++ {
 					if stride == 0 {
-						fault = launch.ZeroDivisor.At(16).In(lo + item)
+						fault = launch.ZeroDivisor.At(22).In(lo + item)
 						return
 					}
 					k := (t+j%stride*(NSize/builtin.Min(NSize, 16)))*
@@ -419,23 +511,37 @@ func kgFFT_complex128_any_twin(call *launch.Call) {
 						kgFFT__reversed(j/stride,
 							int(NSize>>(4*(builtin.Min(NSize/32, 1)+builtin.Min(NSize/512, 1)))))
 					if uint64(k) >= uint64(NSize) {
-						fault = launch.BadIndex.At(16).Index(uint64(k), uint64(NSize)).In(lo + item)
+						fault = launch.BadIndex.At(22).Index(uint64(k), uint64(NSize)).In(lo + item)
 						return
 					}
 					if uint64(j) >= 16 {
-						fault = launch.BadIndex.At(16).Index(uint64(j), 16).In(lo + item)
+						fault = launch.BadIndex.At(22).Index(uint64(j), 16).In(lo + item)
 						return
 					}
-					value := kgFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
-					value_2 := kgFFT__leaving_2(value, inverse)
-					y_re0[k] = value_2.re
-					y_im1[k] = value_2.im
+					last := (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1)) == 0
+					var result kgFFT__complex128
+					switch {
+					default:
+						if inverse {
+							result = kgFFT__complex_2(held_im3[t*16+j], held_re2[t*16+j])
+							break
+						}
+						value := kgFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+						value_2 := kgFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+						chosen := kgFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+						if last && NSize > 4 {
+							chosen = kgFFT__add_2(value, value_2)
+						}
+						result = chosen
+					}
+					y_re0[k] = result.re
+					y_im1[k] = result.im
 				}
 			}
 			for pass := 0; pass < (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1)); pass++ {
 				count := 4 * pass
 				if count < 0 {
-					fault = launch.NegativeShift.At(17).In(lo + item)
+					fault = launch.NegativeShift.At(23).In(lo + item)
 					return
 				}
 				span := int(NSize>>(4*(builtin.Min(NSize/32, 1)+builtin.Min(NSize/512, 1)))) << count
@@ -444,14 +550,36 @@ func kgFFT_complex128_any_twin(call *launch.Call) {
 					for j := 0; j < 16; j++ {
 						k := t + j*(NSize/builtin.Min(NSize, 16))
 						if uint64(k) >= uint64(NSize) {
-							fault = launch.BadIndex.At(21).Index(uint64(k), uint64(NSize)).In(lo + item)
+							fault = launch.BadIndex.At(27).Index(uint64(k), uint64(NSize)).In(lo + item)
 							return
 						}
-						value := kgFFT__complex128{re: y_re0[k], im: y_im1[k]}
-						result, failure := kgFFT__entering_2(value, inverse, 16)
-						if failure != nil {
-							fault = failure.In(lo + item)
-							return
+						radix := 16
+						first := false
+						last := pass == (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1) - 1)
+						var result kgFFT__complex128
+						switch {
+						default:
+							if inverse {
+								result_2, failure := kgFFT__shrunk_2(kgFFT__complex_2(y_im1[k], y_re0[k]),
+									radix*builtin.Where(first, 2, 1)/builtin.Where(last, 2, 1))
+								if failure != nil {
+									fault = failure.In(lo + item)
+									return
+								}
+								result = result_2
+								break
+							}
+							value := kgFFT__complex128{re: y_re0[k], im: y_im1[k]}
+							result_2, failure := kgFFT__shrunk_2(value, 2)
+							if failure != nil {
+								fault = failure.In(lo + item)
+								return
+							}
+							chosen := kgFFT__complex128{re: y_re0[k], im: y_im1[k]}
+							if first && NSize > 4 {
+								chosen = result_2
+							}
+							result = chosen
 						}
 						held_re2[t*16+j] = result.re
 						held_im3[t*16+j] = result.im
@@ -459,22 +587,22 @@ func kgFFT_complex128_any_twin(call *launch.Call) {
 						if j > low {
 							k_2 := j - low
 							if uint64(k_2) >= 16 {
-								fault = launch.BadIndex.At(23).Index(uint64(k_2), 16).In(lo + item)
+								fault = launch.BadIndex.At(29).Index(uint64(k_2), 16).In(lo + item)
 								return
 							}
-							twiddles[j] = kgFFT__mul_2(twiddles[k_2], twiddles[low])
+							twiddles[j] = kgFFT__times_2(twiddles[k_2], twiddles[low])
 						} else if j > 0 {
 							if span == 0 {
-								fault = launch.ZeroDivisor.At(24).In(lo + item)
+								fault = launch.ZeroDivisor.At(30).In(lo + item)
 								return
 							}
 							twiddles[j] = kgFFT__root_2(int32(t & (span - 1) * j * (256 / span)))
 						}
 						if j > 0 {
-							value_2 := kgFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
-							value_3 := kgFFT__mul_2(value_2, twiddles[j])
-							held_re2[t*16+j] = value_3.re
-							held_im3[t*16+j] = value_3.im
+							value := kgFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+							value_2 := kgFFT__times_2(value, twiddles[j])
+							held_re2[t*16+j] = value_2.re
+							held_im3[t*16+j] = value_2.im
 						}
 					}
 					points := 16
@@ -501,13 +629,27 @@ func kgFFT_complex128_any_twin(call *launch.Call) {
 					for j := 0; j < 16; j++ {
 						k := t&-span*16 + t&(span-1) + kgFFT__reversed(j, 16)*span
 						if uint64(k) >= uint64(NSize) {
-							fault = launch.BadIndex.At(30).Index(uint64(k), uint64(NSize)).In(lo + item)
+							fault = launch.BadIndex.At(36).Index(uint64(k), uint64(NSize)).In(lo + item)
 							return
 						}
-						value := kgFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
-						value_2 := kgFFT__leaving_2(value, inverse)
-						y_re0[k] = value_2.re
-						y_im1[k] = value_2.im
+						last := pass == (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1) - 1)
+						var result kgFFT__complex128
+						switch {
+						default:
+							if inverse {
+								result = kgFFT__complex_2(held_im3[t*16+j], held_re2[t*16+j])
+								break
+							}
+							value := kgFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+							value_2 := kgFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+							chosen := kgFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+							if last && NSize > 4 {
+								chosen = kgFFT__add_2(value, value_2)
+							}
+							result = chosen
+						}
+						y_re0[k] = result.re
+						y_im1[k] = result.im
 					}
 				}
 			}
@@ -522,35 +664,32 @@ func kgFFT_complex128_any_twin(call *launch.Call) {
 
 type kgFFT__complex64 struct{ re, im float32 }
 
-func kgFFT__divided(x float32, radix int) (_ float32, fault *launch.Fault) {
-	if radix == 0 {
-		fault = launch.ZeroDivisor.At(8)
+func kgFFT__divided(x float32, by int) (_ float32, fault *launch.Fault) {
+	if by == 0 {
+		fault = launch.ZeroDivisor.At(14)
 		return
 	}
-	return x * (float32(16/radix) * 0.0625), nil
+	return x * (float32(32/by) * 0.03125), nil
 }
 
 func kgFFT__complex(re, im float32) kgFFT__complex64 { return kgFFT__complex64{re: re, im: im} }
 
-func kgFFT__entering(z kgFFT__complex64, inverse bool, radix int) (_ kgFFT__complex64, fault *launch.Fault) {
-	if inverse {
-		result, failure := kgFFT__divided(z.im, radix)
-		if failure != nil {
-			fault = failure
-			return
-		}
-		result_2, failure_2 := kgFFT__divided(z.re, radix)
-		if failure_2 != nil {
-			fault = failure_2
-			return
-		}
-		return kgFFT__complex(result, result_2), nil
+func kgFFT__shrunk(z kgFFT__complex64, by int) (_ kgFFT__complex64, fault *launch.Fault) {
+	result, failure := kgFFT__divided(z.re, by)
+	if failure != nil {
+		fault = failure
+		return
 	}
-	return z, nil
+	result_2, failure_2 := kgFFT__divided(z.im, by)
+	if failure_2 != nil {
+		fault = failure_2
+		return
+	}
+	return kgFFT__complex(result, result_2), nil
 }
 
-func kgFFT__mul(x, y kgFFT__complex64) kgFFT__complex64 {
-	return kgFFT__complex(x.re*y.re-x.im*y.im, x.re*y.im+x.im*y.re)
+func kgFFT__times(z, w kgFFT__complex64) kgFFT__complex64 {
+	return kgFFT__complex(z.re*w.re-z.im*w.im, z.re*w.im+z.im*w.re)
 }
 
 func kgFFT__turned(z kgFFT__complex64, k int) kgFFT__complex64 {
@@ -559,11 +698,11 @@ func kgFFT__turned(z kgFFT__complex64, k int) kgFFT__complex64 {
 	}
 	tag := k & 3
 	if tag == 1 {
-		return kgFFT__mul(z, kgFFT__complex(0.9238795, -0.38268343))
+		return kgFFT__times(z, kgFFT__complex(0.9238795, -0.38268343))
 	} else if tag == 2 {
-		return kgFFT__mul(z, kgFFT__complex(0.70710677, -0.70710677))
+		return kgFFT__times(z, kgFFT__complex(0.70710677, -0.70710677))
 	} else if tag == 3 {
-		return kgFFT__mul(z, kgFFT__complex(0.38268343, -0.9238795))
+		return kgFFT__times(z, kgFFT__complex(0.38268343, -0.9238795))
 	}
 	return z
 }
@@ -573,14 +712,6 @@ func kgFFT__sub(x, y kgFFT__complex64) kgFFT__complex64 { return kgFFT__complex(
 func kgFFT__add(x, y kgFFT__complex64) kgFFT__complex64 { return kgFFT__complex(x.re+y.re, x.im+y.im) }
 
 func kgFFT__reversed(i, radix int) int { return (i&1<<3 | i&2<<1 | i&4>>1 | i&8>>3) * radix / 16 }
-
-func kgFFT__leaving(z kgFFT__complex64, inverse bool) kgFFT__complex64 {
-	chosen := z
-	if inverse {
-		chosen = kgFFT__complex(z.im, z.re)
-	}
-	return chosen
-}
 
 func kgFFT__circle(unused float32, angle int32) (float32, float32) {
 	x := float32(angle) * 0.0015339808
@@ -605,35 +736,32 @@ func kgFFT__root(k int32) kgFFT__complex64 {
 
 type kgFFT__complex128 struct{ re, im float64 }
 
-func kgFFT__divided_2(x float64, radix int) (_ float64, fault *launch.Fault) {
-	if radix == 0 {
-		fault = launch.ZeroDivisor.At(8)
+func kgFFT__divided_2(x float64, by int) (_ float64, fault *launch.Fault) {
+	if by == 0 {
+		fault = launch.ZeroDivisor.At(14)
 		return
 	}
-	return x * (float64(16/radix) * 0.0625), nil
+	return x * (float64(32/by) * 0.03125), nil
 }
 
 func kgFFT__complex_2(re, im float64) kgFFT__complex128 { return kgFFT__complex128{re: re, im: im} }
 
-func kgFFT__entering_2(z kgFFT__complex128, inverse bool, radix int) (_ kgFFT__complex128, fault *launch.Fault) {
-	if inverse {
-		result, failure := kgFFT__divided_2(z.im, radix)
-		if failure != nil {
-			fault = failure
-			return
-		}
-		result_2, failure_2 := kgFFT__divided_2(z.re, radix)
-		if failure_2 != nil {
-			fault = failure_2
-			return
-		}
-		return kgFFT__complex_2(result, result_2), nil
+func kgFFT__shrunk_2(z kgFFT__complex128, by int) (_ kgFFT__complex128, fault *launch.Fault) {
+	result, failure := kgFFT__divided_2(z.re, by)
+	if failure != nil {
+		fault = failure
+		return
 	}
-	return z, nil
+	result_2, failure_2 := kgFFT__divided_2(z.im, by)
+	if failure_2 != nil {
+		fault = failure_2
+		return
+	}
+	return kgFFT__complex_2(result, result_2), nil
 }
 
-func kgFFT__mul_2(x, y kgFFT__complex128) kgFFT__complex128 {
-	return kgFFT__complex_2(x.re*y.re-x.im*y.im, x.re*y.im+x.im*y.re)
+func kgFFT__times_2(z, w kgFFT__complex128) kgFFT__complex128 {
+	return kgFFT__complex_2(z.re*w.re-z.im*w.im, z.re*w.im+z.im*w.re)
 }
 
 func kgFFT__turned_2(z kgFFT__complex128, k int) kgFFT__complex128 {
@@ -642,11 +770,11 @@ func kgFFT__turned_2(z kgFFT__complex128, k int) kgFFT__complex128 {
 	}
 	tag := k & 3
 	if tag == 1 {
-		return kgFFT__mul_2(z, kgFFT__complex_2(0.9238795325112867, -0.3826834323650898))
+		return kgFFT__times_2(z, kgFFT__complex_2(0.9238795325112867, -0.3826834323650898))
 	} else if tag == 2 {
-		return kgFFT__mul_2(z, kgFFT__complex_2(0.7071067811865476, -0.7071067811865476))
+		return kgFFT__times_2(z, kgFFT__complex_2(0.7071067811865476, -0.7071067811865476))
 	} else if tag == 3 {
-		return kgFFT__mul_2(z, kgFFT__complex_2(0.3826834323650898, -0.9238795325112867))
+		return kgFFT__times_2(z, kgFFT__complex_2(0.3826834323650898, -0.9238795325112867))
 	}
 	return z
 }
@@ -657,14 +785,6 @@ func kgFFT__sub_2(x, y kgFFT__complex128) kgFFT__complex128 {
 
 func kgFFT__add_2(x, y kgFFT__complex128) kgFFT__complex128 {
 	return kgFFT__complex_2(x.re+y.re, x.im+y.im)
-}
-
-func kgFFT__leaving_2(z kgFFT__complex128, inverse bool) kgFFT__complex128 {
-	chosen := z
-	if inverse {
-		chosen = kgFFT__complex_2(z.im, z.re)
-	}
-	return chosen
 }
 
 func kgFFT__circle_2(unused float64, angle int32) (float64, float64) {
@@ -704,7 +824,7 @@ var kgInverseFFT = launch.Kernel{
 			Steps: kgInverseFFT__steps},
 	},
 	Plans: []launch.Plan{{
-		When: "(N / min(N, 16) + $TEAM - 1) / $TEAM * 16 * {8; 16} + {344; 688} <= where($cpu, 131072, 4096) " +
+		When: "(N / min(N, 16) + $TEAM - 1) / $TEAM * 16 * {8; 16} + {368; 736} <= where($cpu, 131072, 4096) " +
 			"&& $BYTES <= $maxShared",
 		Constants: []string{"N = N",
 			"WISH = min(min(max(min(max(max(ceilpow2(N / min(N, 16)), min(floorpow2(N / min(N, 16) / 8), 32)), " +
@@ -726,7 +846,7 @@ var kgInverseFFT = launch.Kernel{
 			Args: []string{"$items"}, Idles: true}},
 	}, {
 		When: "$tensorCores >= 1 && " +
-			"(N / min(N, 16) + $TEAM - 1) / $TEAM * 16 * {8; 16} + {344; 688} <= where($cpu, 131072, 4096) && " +
+			"(N / min(N, 16) + $TEAM - 1) / $TEAM * 16 * {8; 16} + {368; 736} <= where($cpu, 131072, 4096) && " +
 			"$BYTES <= $maxDynamic",
 		Constants: []string{"N = N",
 			"WISH = min(min(max(min(max(max(ceilpow2(N / min(N, 16)), min(floorpow2(N / min(N, 16) / 8), 32)), " +
@@ -760,21 +880,21 @@ var kgInverseFFT__steps = []launch.Step{
 	{Op: "size", Type: "integer", Value: "N"},
 	{Op: "literal", Type: "integer", Value: "16"},
 	{Op: "min", Args: []int{0, 1}, Type: "integer"},
-	{Op: "literal", Type: "integer", Value: "32"},
-	{Op: "/", Args: []int{0, 3}, Type: "integer"},
-	{Op: "literal", Type: "integer", Value: "1"},
-	{Op: "min", Args: []int{4, 5}, Type: "integer"},
-	{Op: "literal", Type: "integer", Value: "512"},
-	{Op: "/", Args: []int{0, 7}, Type: "integer"},
-	{Op: "min", Args: []int{8, 5}, Type: "integer"},
-	{Op: "+", Args: []int{6, 9}, Type: "integer"},
 	{Op: "literal", Type: "integer", Value: "4"},
-	{Op: "*", Args: []int{11, 10}, Type: "integer"},
+	{Op: "literal", Type: "integer", Value: "32"},
+	{Op: "/", Args: []int{0, 4}, Type: "integer"},
+	{Op: "literal", Type: "integer", Value: "1"},
+	{Op: "min", Args: []int{5, 6}, Type: "integer"},
+	{Op: "literal", Type: "integer", Value: "512"},
+	{Op: "/", Args: []int{0, 8}, Type: "integer"},
+	{Op: "min", Args: []int{9, 6}, Type: "integer"},
+	{Op: "+", Args: []int{7, 10}, Type: "integer"},
+	{Op: "*", Args: []int{3, 11}, Type: "integer"},
 	{Op: "convert", Args: []int{12}, Type: "uint"},
 	{Op: ">>", Args: []int{0, 13}, Type: "integer"},
-	{Op: "/", Args: []int{2, 14}, Type: "integer", Text: "the constant points/radix", Site: 14},
-	{Op: "max", Args: []int{15, 5}, Type: "integer", Text: "the constant max(points/radix, 1)", Site: 14},
-	{Op: "convert", Args: []int{16}, Type: "int", Name: "Const1", Text: "the constant max(points/radix, 1)", Site: 14},
+	{Op: "/", Args: []int{2, 14}, Type: "integer", Text: "the constant points/radix", Site: 20},
+	{Op: "max", Args: []int{15, 6}, Type: "integer", Text: "the constant max(points/radix, 1)", Site: 20},
+	{Op: "convert", Args: []int{16}, Type: "int", Name: "Const1", Text: "the constant max(points/radix, 1)", Site: 20},
 }
 
 // kgInverseFFT_complex64_any_twin is inverse_FFT for T = complex64, any N on the Go device.
@@ -784,7 +904,7 @@ func kgInverseFFT_complex64_any_twin(call *launch.Call) {
 	if !call.Reserve(NSize*4*2 + NSize/builtin.Min(NSize, 16)*16*4*2) {
 		return
 	}
-	call.Parallel(call.Items(), 7923808, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), 8740960, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[kgInverseFFT__complex64](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[kgInverseFFT__complex64](call, 2)[lo*NSize : hi*NSize]
 		y_re0 := make([]float32, NSize)
@@ -808,19 +928,40 @@ func kgInverseFFT_complex64_any_twin(call *launch.Call) {
 			for t := 0; t < (NSize / builtin.Min(NSize, 16)); t++ {
 				for j := 0; j < (builtin.Min(NSize, 16)); j++ {
 					if uint64(j) >= 16 {
-						fault = launch.BadIndex.At(11).Index(uint64(j), 16).In(lo + item)
+						fault = launch.BadIndex.At(17).Index(uint64(j), 16).In(lo + item)
 						return
 					}
 					k := t + j*(NSize/builtin.Min(NSize, 16))
 					if uint64(k) >= uint64(NSize) {
-						fault = launch.BadIndex.At(11).Index(uint64(k), uint64(NSize)).In(lo + item)
+						fault = launch.BadIndex.At(17).Index(uint64(k), uint64(NSize)).In(lo + item)
 						return
 					}
-					result, failure := kgInverseFFT__entering(x[k], inverse,
-						int(NSize>>(4*(builtin.Min(NSize/32, 1)+builtin.Min(NSize/512, 1)))))
-					if failure != nil {
-						fault = failure.In(lo + item)
-						return
+					radix := int(NSize >> (4 * (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1))))
+					first := true
+					last := (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1)) == 0
+					var result kgInverseFFT__complex64
+					switch {
+					default:
+						if inverse {
+							result_2, failure := kgInverseFFT__shrunk(kgInverseFFT__complex(x[k].im, x[k].re),
+								radix*builtin.Where(first, 2, 1)/builtin.Where(last, 2, 1))
+							if failure != nil {
+								fault = failure.In(lo + item)
+								return
+							}
+							result = result_2
+							break
+						}
+						result_2, failure := kgInverseFFT__shrunk(x[k], 2)
+						if failure != nil {
+							fault = failure.In(lo + item)
+							return
+						}
+						chosen := x[k]
+						if first && NSize > 4 {
+							chosen = result_2
+						}
+						result = chosen
 					}
 					held_re2[t*16+j] = result.re
 					held_im3[t*16+j] = result.im
@@ -853,7 +994,7 @@ func kgInverseFFT_complex64_any_twin(call *launch.Call) {
 				stride := Const1Size
 				for j := 0; j < (builtin.Min(NSize, 16)); j++ {
 					if stride == 0 {
-						fault = launch.ZeroDivisor.At(16).In(lo + item)
+						fault = launch.ZeroDivisor.At(22).In(lo + item)
 						return
 					}
 					k := (t+j%stride*(NSize/builtin.Min(NSize, 16)))*
@@ -861,23 +1002,37 @@ func kgInverseFFT_complex64_any_twin(call *launch.Call) {
 						kgInverseFFT__reversed(j/stride,
 							int(NSize>>(4*(builtin.Min(NSize/32, 1)+builtin.Min(NSize/512, 1)))))
 					if uint64(k) >= uint64(NSize) {
-						fault = launch.BadIndex.At(16).Index(uint64(k), uint64(NSize)).In(lo + item)
+						fault = launch.BadIndex.At(22).Index(uint64(k), uint64(NSize)).In(lo + item)
 						return
 					}
 					if uint64(j) >= 16 {
-						fault = launch.BadIndex.At(16).Index(uint64(j), 16).In(lo + item)
+						fault = launch.BadIndex.At(22).Index(uint64(j), 16).In(lo + item)
 						return
 					}
-					value := kgInverseFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
-					value_2 := kgInverseFFT__leaving(value, inverse)
-					y_re0[k] = value_2.re
-					y_im1[k] = value_2.im
+					last := (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1)) == 0
+					var result kgInverseFFT__complex64
+					switch {
+					default:
+						if inverse {
+							result = kgInverseFFT__complex(held_im3[t*16+j], held_re2[t*16+j])
+							break
+						}
+						value := kgInverseFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+						value_2 := kgInverseFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+						chosen := kgInverseFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+						if last && NSize > 4 {
+							chosen = kgInverseFFT__add(value, value_2)
+						}
+						result = chosen
+					}
+					y_re0[k] = result.re
+					y_im1[k] = result.im
 				}
 			}
 			for pass := 0; pass < (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1)); pass++ {
 				count := 4 * pass
 				if count < 0 {
-					fault = launch.NegativeShift.At(17).In(lo + item)
+					fault = launch.NegativeShift.At(23).In(lo + item)
 					return
 				}
 				span := int(NSize>>(4*(builtin.Min(NSize/32, 1)+builtin.Min(NSize/512, 1)))) << count
@@ -886,14 +1041,36 @@ func kgInverseFFT_complex64_any_twin(call *launch.Call) {
 					for j := 0; j < 16; j++ {
 						k := t + j*(NSize/builtin.Min(NSize, 16))
 						if uint64(k) >= uint64(NSize) {
-							fault = launch.BadIndex.At(21).Index(uint64(k), uint64(NSize)).In(lo + item)
+							fault = launch.BadIndex.At(27).Index(uint64(k), uint64(NSize)).In(lo + item)
 							return
 						}
-						value := kgInverseFFT__complex64{re: y_re0[k], im: y_im1[k]}
-						result, failure := kgInverseFFT__entering(value, inverse, 16)
-						if failure != nil {
-							fault = failure.In(lo + item)
-							return
+						radix := 16
+						first := false
+						last := pass == (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1) - 1)
+						var result kgInverseFFT__complex64
+						switch {
+						default:
+							if inverse {
+								result_2, failure := kgInverseFFT__shrunk(kgInverseFFT__complex(y_im1[k], y_re0[k]),
+									radix*builtin.Where(first, 2, 1)/builtin.Where(last, 2, 1))
+								if failure != nil {
+									fault = failure.In(lo + item)
+									return
+								}
+								result = result_2
+								break
+							}
+							value := kgInverseFFT__complex64{re: y_re0[k], im: y_im1[k]}
+							result_2, failure := kgInverseFFT__shrunk(value, 2)
+							if failure != nil {
+								fault = failure.In(lo + item)
+								return
+							}
+							chosen := kgInverseFFT__complex64{re: y_re0[k], im: y_im1[k]}
+							if first && NSize > 4 {
+								chosen = result_2
+							}
+							result = chosen
 						}
 						held_re2[t*16+j] = result.re
 						held_im3[t*16+j] = result.im
@@ -901,22 +1078,22 @@ func kgInverseFFT_complex64_any_twin(call *launch.Call) {
 						if j > low {
 							k_2 := j - low
 							if uint64(k_2) >= 16 {
-								fault = launch.BadIndex.At(23).Index(uint64(k_2), 16).In(lo + item)
+								fault = launch.BadIndex.At(29).Index(uint64(k_2), 16).In(lo + item)
 								return
 							}
-							twiddles[j] = kgInverseFFT__mul(twiddles[k_2], twiddles[low])
+							twiddles[j] = kgInverseFFT__times(twiddles[k_2], twiddles[low])
 						} else if j > 0 {
 							if span == 0 {
-								fault = launch.ZeroDivisor.At(24).In(lo + item)
+								fault = launch.ZeroDivisor.At(30).In(lo + item)
 								return
 							}
 							twiddles[j] = kgInverseFFT__root(int32(t & (span - 1) * j * (256 / span)))
 						}
 						if j > 0 {
-							value_2 := kgInverseFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
-							value_3 := kgInverseFFT__mul(value_2, twiddles[j])
-							held_re2[t*16+j] = value_3.re
-							held_im3[t*16+j] = value_3.im
+							value := kgInverseFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+							value_2 := kgInverseFFT__times(value, twiddles[j])
+							held_re2[t*16+j] = value_2.re
+							held_im3[t*16+j] = value_2.im
 						}
 					}
 					points := 16
@@ -944,13 +1121,27 @@ func kgInverseFFT_complex64_any_twin(call *launch.Call) {
 					for j := 0; j < 16; j++ {
 						k := t&-span*16 + t&(span-1) + kgInverseFFT__reversed(j, 16)*span
 						if uint64(k) >= uint64(NSize) {
-							fault = launch.BadIndex.At(30).Index(uint64(k), uint64(NSize)).In(lo + item)
+							fault = launch.BadIndex.At(36).Index(uint64(k), uint64(NSize)).In(lo + item)
 							return
 						}
-						value := kgInverseFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
-						value_2 := kgInverseFFT__leaving(value, inverse)
-						y_re0[k] = value_2.re
-						y_im1[k] = value_2.im
+						last := pass == (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1) - 1)
+						var result kgInverseFFT__complex64
+						switch {
+						default:
+							if inverse {
+								result = kgInverseFFT__complex(held_im3[t*16+j], held_re2[t*16+j])
+								break
+							}
+							value := kgInverseFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+							value_2 := kgInverseFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+							chosen := kgInverseFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+							if last && NSize > 4 {
+								chosen = kgInverseFFT__add(value, value_2)
+							}
+							result = chosen
+						}
+						y_re0[k] = result.re
+						y_im1[k] = result.im
 					}
 				}
 			}
@@ -970,7 +1161,7 @@ func kgInverseFFT_complex128_any_twin(call *launch.Call) {
 	if !call.Reserve(NSize*8*2 + NSize/builtin.Min(NSize, 16)*16*8*2) {
 		return
 	}
-	call.Parallel(call.Items(), 8120416, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), 8937568, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[kgInverseFFT__complex128](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[kgInverseFFT__complex128](call, 2)[lo*NSize : hi*NSize]
 		y_re0 := make([]float64, NSize)
@@ -994,19 +1185,40 @@ func kgInverseFFT_complex128_any_twin(call *launch.Call) {
 			for t := 0; t < (NSize / builtin.Min(NSize, 16)); t++ {
 				for j := 0; j < (builtin.Min(NSize, 16)); j++ {
 					if uint64(j) >= 16 {
-						fault = launch.BadIndex.At(11).Index(uint64(j), 16).In(lo + item)
+						fault = launch.BadIndex.At(17).Index(uint64(j), 16).In(lo + item)
 						return
 					}
 					k := t + j*(NSize/builtin.Min(NSize, 16))
 					if uint64(k) >= uint64(NSize) {
-						fault = launch.BadIndex.At(11).Index(uint64(k), uint64(NSize)).In(lo + item)
+						fault = launch.BadIndex.At(17).Index(uint64(k), uint64(NSize)).In(lo + item)
 						return
 					}
-					result, failure := kgInverseFFT__entering_2(x[k], inverse,
-						int(NSize>>(4*(builtin.Min(NSize/32, 1)+builtin.Min(NSize/512, 1)))))
-					if failure != nil {
-						fault = failure.In(lo + item)
-						return
+					radix := int(NSize >> (4 * (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1))))
+					first := true
+					last := (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1)) == 0
+					var result kgInverseFFT__complex128
+					switch {
+					default:
+						if inverse {
+							result_2, failure := kgInverseFFT__shrunk_2(kgInverseFFT__complex_2(x[k].im, x[k].re),
+								radix*builtin.Where(first, 2, 1)/builtin.Where(last, 2, 1))
+							if failure != nil {
+								fault = failure.In(lo + item)
+								return
+							}
+							result = result_2
+							break
+						}
+						result_2, failure := kgInverseFFT__shrunk_2(x[k], 2)
+						if failure != nil {
+							fault = failure.In(lo + item)
+							return
+						}
+						chosen := x[k]
+						if first && NSize > 4 {
+							chosen = result_2
+						}
+						result = chosen
 					}
 					held_re2[t*16+j] = result.re
 					held_im3[t*16+j] = result.im
@@ -1040,7 +1252,7 @@ func kgInverseFFT_complex128_any_twin(call *launch.Call) {
 				stride := Const1Size
 				for j := 0; j < (builtin.Min(NSize, 16)); j++ {
 					if stride == 0 {
-						fault = launch.ZeroDivisor.At(16).In(lo + item)
+						fault = launch.ZeroDivisor.At(22).In(lo + item)
 						return
 					}
 					k := (t+j%stride*(NSize/builtin.Min(NSize, 16)))*
@@ -1048,23 +1260,37 @@ func kgInverseFFT_complex128_any_twin(call *launch.Call) {
 						kgInverseFFT__reversed(j/stride,
 							int(NSize>>(4*(builtin.Min(NSize/32, 1)+builtin.Min(NSize/512, 1)))))
 					if uint64(k) >= uint64(NSize) {
-						fault = launch.BadIndex.At(16).Index(uint64(k), uint64(NSize)).In(lo + item)
+						fault = launch.BadIndex.At(22).Index(uint64(k), uint64(NSize)).In(lo + item)
 						return
 					}
 					if uint64(j) >= 16 {
-						fault = launch.BadIndex.At(16).Index(uint64(j), 16).In(lo + item)
+						fault = launch.BadIndex.At(22).Index(uint64(j), 16).In(lo + item)
 						return
 					}
-					value := kgInverseFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
-					value_2 := kgInverseFFT__leaving_2(value, inverse)
-					y_re0[k] = value_2.re
-					y_im1[k] = value_2.im
+					last := (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1)) == 0
+					var result kgInverseFFT__complex128
+					switch {
+					default:
+						if inverse {
+							result = kgInverseFFT__complex_2(held_im3[t*16+j], held_re2[t*16+j])
+							break
+						}
+						value := kgInverseFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+						value_2 := kgInverseFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+						chosen := kgInverseFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+						if last && NSize > 4 {
+							chosen = kgInverseFFT__add_2(value, value_2)
+						}
+						result = chosen
+					}
+					y_re0[k] = result.re
+					y_im1[k] = result.im
 				}
 			}
 			for pass := 0; pass < (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1)); pass++ {
 				count := 4 * pass
 				if count < 0 {
-					fault = launch.NegativeShift.At(17).In(lo + item)
+					fault = launch.NegativeShift.At(23).In(lo + item)
 					return
 				}
 				span := int(NSize>>(4*(builtin.Min(NSize/32, 1)+builtin.Min(NSize/512, 1)))) << count
@@ -1073,14 +1299,36 @@ func kgInverseFFT_complex128_any_twin(call *launch.Call) {
 					for j := 0; j < 16; j++ {
 						k := t + j*(NSize/builtin.Min(NSize, 16))
 						if uint64(k) >= uint64(NSize) {
-							fault = launch.BadIndex.At(21).Index(uint64(k), uint64(NSize)).In(lo + item)
+							fault = launch.BadIndex.At(27).Index(uint64(k), uint64(NSize)).In(lo + item)
 							return
 						}
-						value := kgInverseFFT__complex128{re: y_re0[k], im: y_im1[k]}
-						result, failure := kgInverseFFT__entering_2(value, inverse, 16)
-						if failure != nil {
-							fault = failure.In(lo + item)
-							return
+						radix := 16
+						first := false
+						last := pass == (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1) - 1)
+						var result kgInverseFFT__complex128
+						switch {
+						default:
+							if inverse {
+								result_2, failure := kgInverseFFT__shrunk_2(kgInverseFFT__complex_2(y_im1[k],
+									y_re0[k]), radix*builtin.Where(first, 2, 1)/builtin.Where(last, 2, 1))
+								if failure != nil {
+									fault = failure.In(lo + item)
+									return
+								}
+								result = result_2
+								break
+							}
+							value := kgInverseFFT__complex128{re: y_re0[k], im: y_im1[k]}
+							result_2, failure := kgInverseFFT__shrunk_2(value, 2)
+							if failure != nil {
+								fault = failure.In(lo + item)
+								return
+							}
+							chosen := kgInverseFFT__complex128{re: y_re0[k], im: y_im1[k]}
+							if first && NSize > 4 {
+								chosen = result_2
+							}
+							result = chosen
 						}
 						held_re2[t*16+j] = result.re
 						held_im3[t*16+j] = result.im
@@ -1088,22 +1336,22 @@ func kgInverseFFT_complex128_any_twin(call *launch.Call) {
 						if j > low {
 							k_2 := j - low
 							if uint64(k_2) >= 16 {
-								fault = launch.BadIndex.At(23).Index(uint64(k_2), 16).In(lo + item)
+								fault = launch.BadIndex.At(29).Index(uint64(k_2), 16).In(lo + item)
 								return
 							}
-							twiddles[j] = kgInverseFFT__mul_2(twiddles[k_2], twiddles[low])
+							twiddles[j] = kgInverseFFT__times_2(twiddles[k_2], twiddles[low])
 						} else if j > 0 {
 							if span == 0 {
-								fault = launch.ZeroDivisor.At(24).In(lo + item)
+								fault = launch.ZeroDivisor.At(30).In(lo + item)
 								return
 							}
 							twiddles[j] = kgInverseFFT__root_2(int32(t & (span - 1) * j * (256 / span)))
 						}
 						if j > 0 {
-							value_2 := kgInverseFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
-							value_3 := kgInverseFFT__mul_2(value_2, twiddles[j])
-							held_re2[t*16+j] = value_3.re
-							held_im3[t*16+j] = value_3.im
+							value := kgInverseFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+							value_2 := kgInverseFFT__times_2(value, twiddles[j])
+							held_re2[t*16+j] = value_2.re
+							held_im3[t*16+j] = value_2.im
 						}
 					}
 					points := 16
@@ -1131,13 +1379,27 @@ func kgInverseFFT_complex128_any_twin(call *launch.Call) {
 					for j := 0; j < 16; j++ {
 						k := t&-span*16 + t&(span-1) + kgInverseFFT__reversed(j, 16)*span
 						if uint64(k) >= uint64(NSize) {
-							fault = launch.BadIndex.At(30).Index(uint64(k), uint64(NSize)).In(lo + item)
+							fault = launch.BadIndex.At(36).Index(uint64(k), uint64(NSize)).In(lo + item)
 							return
 						}
-						value := kgInverseFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
-						value_2 := kgInverseFFT__leaving_2(value, inverse)
-						y_re0[k] = value_2.re
-						y_im1[k] = value_2.im
+						last := pass == (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1) - 1)
+						var result kgInverseFFT__complex128
+						switch {
+						default:
+							if inverse {
+								result = kgInverseFFT__complex_2(held_im3[t*16+j], held_re2[t*16+j])
+								break
+							}
+							value := kgInverseFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+							value_2 := kgInverseFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+							chosen := kgInverseFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+							if last && NSize > 4 {
+								chosen = kgInverseFFT__add_2(value, value_2)
+							}
+							result = chosen
+						}
+						y_re0[k] = result.re
+						y_im1[k] = result.im
 					}
 				}
 			}
@@ -1152,38 +1414,34 @@ func kgInverseFFT_complex128_any_twin(call *launch.Call) {
 
 type kgInverseFFT__complex64 struct{ re, im float32 }
 
-func kgInverseFFT__divided(x float32, radix int) (_ float32, fault *launch.Fault) {
-	if radix == 0 {
-		fault = launch.ZeroDivisor.At(8)
+func kgInverseFFT__divided(x float32, by int) (_ float32, fault *launch.Fault) {
+	if by == 0 {
+		fault = launch.ZeroDivisor.At(14)
 		return
 	}
-	return x * (float32(16/radix) * 0.0625), nil
+	return x * (float32(32/by) * 0.03125), nil
 }
 
 func kgInverseFFT__complex(re, im float32) kgInverseFFT__complex64 {
 	return kgInverseFFT__complex64{re: re, im: im}
 }
 
-func kgInverseFFT__entering(z kgInverseFFT__complex64, inverse bool, radix int) (_ kgInverseFFT__complex64,
-	fault *launch.Fault) {
-	if inverse {
-		result, failure := kgInverseFFT__divided(z.im, radix)
-		if failure != nil {
-			fault = failure
-			return
-		}
-		result_2, failure_2 := kgInverseFFT__divided(z.re, radix)
-		if failure_2 != nil {
-			fault = failure_2
-			return
-		}
-		return kgInverseFFT__complex(result, result_2), nil
+func kgInverseFFT__shrunk(z kgInverseFFT__complex64, by int) (_ kgInverseFFT__complex64, fault *launch.Fault) {
+	result, failure := kgInverseFFT__divided(z.re, by)
+	if failure != nil {
+		fault = failure
+		return
 	}
-	return z, nil
+	result_2, failure_2 := kgInverseFFT__divided(z.im, by)
+	if failure_2 != nil {
+		fault = failure_2
+		return
+	}
+	return kgInverseFFT__complex(result, result_2), nil
 }
 
-func kgInverseFFT__mul(x, y kgInverseFFT__complex64) kgInverseFFT__complex64 {
-	return kgInverseFFT__complex(x.re*y.re-x.im*y.im, x.re*y.im+x.im*y.re)
+func kgInverseFFT__times(z, w kgInverseFFT__complex64) kgInverseFFT__complex64 {
+	return kgInverseFFT__complex(z.re*w.re-z.im*w.im, z.re*w.im+z.im*w.re)
 }
 
 func kgInverseFFT__turned(z kgInverseFFT__complex64, k int) kgInverseFFT__complex64 {
@@ -1192,11 +1450,11 @@ func kgInverseFFT__turned(z kgInverseFFT__complex64, k int) kgInverseFFT__comple
 	}
 	tag := k & 3
 	if tag == 1 {
-		return kgInverseFFT__mul(z, kgInverseFFT__complex(0.9238795, -0.38268343))
+		return kgInverseFFT__times(z, kgInverseFFT__complex(0.9238795, -0.38268343))
 	} else if tag == 2 {
-		return kgInverseFFT__mul(z, kgInverseFFT__complex(0.70710677, -0.70710677))
+		return kgInverseFFT__times(z, kgInverseFFT__complex(0.70710677, -0.70710677))
 	} else if tag == 3 {
-		return kgInverseFFT__mul(z, kgInverseFFT__complex(0.38268343, -0.9238795))
+		return kgInverseFFT__times(z, kgInverseFFT__complex(0.38268343, -0.9238795))
 	}
 	return z
 }
@@ -1211,14 +1469,6 @@ func kgInverseFFT__add(x, y kgInverseFFT__complex64) kgInverseFFT__complex64 {
 
 func kgInverseFFT__reversed(i, radix int) int {
 	return (i&1<<3 | i&2<<1 | i&4>>1 | i&8>>3) * radix / 16
-}
-
-func kgInverseFFT__leaving(z kgInverseFFT__complex64, inverse bool) kgInverseFFT__complex64 {
-	chosen := z
-	if inverse {
-		chosen = kgInverseFFT__complex(z.im, z.re)
-	}
-	return chosen
 }
 
 func kgInverseFFT__circle(unused float32, angle int32) (float32, float32) {
@@ -1244,38 +1494,34 @@ func kgInverseFFT__root(k int32) kgInverseFFT__complex64 {
 
 type kgInverseFFT__complex128 struct{ re, im float64 }
 
-func kgInverseFFT__divided_2(x float64, radix int) (_ float64, fault *launch.Fault) {
-	if radix == 0 {
-		fault = launch.ZeroDivisor.At(8)
+func kgInverseFFT__divided_2(x float64, by int) (_ float64, fault *launch.Fault) {
+	if by == 0 {
+		fault = launch.ZeroDivisor.At(14)
 		return
 	}
-	return x * (float64(16/radix) * 0.0625), nil
+	return x * (float64(32/by) * 0.03125), nil
 }
 
 func kgInverseFFT__complex_2(re, im float64) kgInverseFFT__complex128 {
 	return kgInverseFFT__complex128{re: re, im: im}
 }
 
-func kgInverseFFT__entering_2(z kgInverseFFT__complex128, inverse bool, radix int) (_ kgInverseFFT__complex128,
-	fault *launch.Fault) {
-	if inverse {
-		result, failure := kgInverseFFT__divided_2(z.im, radix)
-		if failure != nil {
-			fault = failure
-			return
-		}
-		result_2, failure_2 := kgInverseFFT__divided_2(z.re, radix)
-		if failure_2 != nil {
-			fault = failure_2
-			return
-		}
-		return kgInverseFFT__complex_2(result, result_2), nil
+func kgInverseFFT__shrunk_2(z kgInverseFFT__complex128, by int) (_ kgInverseFFT__complex128, fault *launch.Fault) {
+	result, failure := kgInverseFFT__divided_2(z.re, by)
+	if failure != nil {
+		fault = failure
+		return
 	}
-	return z, nil
+	result_2, failure_2 := kgInverseFFT__divided_2(z.im, by)
+	if failure_2 != nil {
+		fault = failure_2
+		return
+	}
+	return kgInverseFFT__complex_2(result, result_2), nil
 }
 
-func kgInverseFFT__mul_2(x, y kgInverseFFT__complex128) kgInverseFFT__complex128 {
-	return kgInverseFFT__complex_2(x.re*y.re-x.im*y.im, x.re*y.im+x.im*y.re)
+func kgInverseFFT__times_2(z, w kgInverseFFT__complex128) kgInverseFFT__complex128 {
+	return kgInverseFFT__complex_2(z.re*w.re-z.im*w.im, z.re*w.im+z.im*w.re)
 }
 
 func kgInverseFFT__turned_2(z kgInverseFFT__complex128, k int) kgInverseFFT__complex128 {
@@ -1284,11 +1530,11 @@ func kgInverseFFT__turned_2(z kgInverseFFT__complex128, k int) kgInverseFFT__com
 	}
 	tag := k & 3
 	if tag == 1 {
-		return kgInverseFFT__mul_2(z, kgInverseFFT__complex_2(0.9238795325112867, -0.3826834323650898))
+		return kgInverseFFT__times_2(z, kgInverseFFT__complex_2(0.9238795325112867, -0.3826834323650898))
 	} else if tag == 2 {
-		return kgInverseFFT__mul_2(z, kgInverseFFT__complex_2(0.7071067811865476, -0.7071067811865476))
+		return kgInverseFFT__times_2(z, kgInverseFFT__complex_2(0.7071067811865476, -0.7071067811865476))
 	} else if tag == 3 {
-		return kgInverseFFT__mul_2(z, kgInverseFFT__complex_2(0.3826834323650898, -0.9238795325112867))
+		return kgInverseFFT__times_2(z, kgInverseFFT__complex_2(0.3826834323650898, -0.9238795325112867))
 	}
 	return z
 }
@@ -1299,14 +1545,6 @@ func kgInverseFFT__sub_2(x, y kgInverseFFT__complex128) kgInverseFFT__complex128
 
 func kgInverseFFT__add_2(x, y kgInverseFFT__complex128) kgInverseFFT__complex128 {
 	return kgInverseFFT__complex_2(x.re+y.re, x.im+y.im)
-}
-
-func kgInverseFFT__leaving_2(z kgInverseFFT__complex128, inverse bool) kgInverseFFT__complex128 {
-	chosen := z
-	if inverse {
-		chosen = kgInverseFFT__complex_2(z.im, z.re)
-	}
-	return chosen
 }
 
 func kgInverseFFT__circle_2(unused float64, angle int32) (float64, float64) {

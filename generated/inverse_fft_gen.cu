@@ -58,6 +58,7 @@ KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
 KG_INLINE i64 kg_mul_i64(i64 a, i64 b) { return (i64)((u64)a * (u64)b); }
 #define KG_ZERO_DIVISOR(site) kg_failure((site) * 4u + 2, 0, 0)
 #define KG_NO_FAULT kg_failure(0, 0, 0)
+KG_INLINE i64 kg_where_i64(bool c, i64 a, i64 b) { return c ? a : b; }
 KG_INLINE i64 kg_sub_i64(i64 a, i64 b) { return (i64)((u64)a - (u64)b); }
 KG_INLINE i64 kg_div_i64(i64 a, i64 b) { return b == -1 ? kg_sub_i64(0, a) : a / b; }
 
@@ -105,9 +106,9 @@ KG_INLINE i32 kg_sub_i32(i32 a, i32 b) { return (i32)((u32)a - (u32)b); }
 typedef struct { float re; float im; } complex64_type;
 KG_AS_IN_GO(sizeof(complex64_type) == 8 && KG_OFFSET(complex64_type, im) == 4);
 
-KG_INLINE kg_fault divided_fn(float x, i64 radix, float *out) {
-    if (radix == 0) return KG_ZERO_DIVISOR(8);
-    *out = x * ((float)(16 / radix) * 0.0625f);
+KG_INLINE kg_fault divided_fn(float x, i64 by, float *out) {
+    if (by == 0) return KG_ZERO_DIVISOR(14);
+    *out = x * ((float)(32 / by) * 0.03125f);
     return KG_NO_FAULT;
 }
 
@@ -118,16 +119,33 @@ KG_INLINE complex64_type complex_fn(float re, float im) {
     return value;
 }
 
-KG_INLINE kg_fault entering_fn(complex64_type z, bool inverse, i64 radix, complex64_type *out) {
+KG_INLINE kg_fault shrunk_fn(complex64_type z, i64 by, complex64_type *out) {
+    float result;
+    { const kg_fault fault = divided_fn(z.re, by, &result); if (fault.code) return fault; }
+    float result_2;
+    { const kg_fault fault = divided_fn(z.im, by, &result_2); if (fault.code) return fault; }
+    *out = complex_fn(result, result_2);
+    return KG_NO_FAULT;
+}
+
+KG_INLINE kg_fault entering_fn(complex64_type z, bool inverse, i64 radix, bool first, bool last, complex64_type *out) {
     if (inverse) {
-        float result;
-        { const kg_fault fault = divided_fn(z.im, radix, &result); if (fault.code) return fault; }
-        float result_2;
-        { const kg_fault fault = divided_fn(z.re, radix, &result_2); if (fault.code) return fault; }
-        *out = complex_fn(result, result_2);
+        complex64_type result;
+        {
+            const kg_fault fault = shrunk_fn(complex_fn(z.im, z.re),
+                    kg_mul_i64(radix, kg_where_i64(first, 2, 1)) / kg_where_i64(last, 2, 1), &result);
+            if (fault.code) return fault;
+        }
+        *out = result;
         return KG_NO_FAULT;
     }
-    *out = z;
+    complex64_type result;
+    { const kg_fault fault = shrunk_fn(z, 2, &result); if (fault.code) return fault; }
+    complex64_type chosen = z;
+    if (first && N > 4) {
+        chosen = result;
+    }
+    *out = chosen;
     return KG_NO_FAULT;
 }
 
@@ -135,8 +153,8 @@ KG_INLINE complex64_type add_fn(complex64_type x, complex64_type y) {
     return complex_fn(x.re + y.re, x.im + y.im);
 }
 
-KG_INLINE complex64_type mul_fn(complex64_type x, complex64_type y) {
-    return complex_fn(x.re * y.re - x.im * y.im, x.re * y.im + x.im * y.re);
+KG_INLINE complex64_type times_fn(complex64_type z, complex64_type w) {
+    return complex_fn(z.re * w.re - z.im * w.im, z.re * w.im + z.im * w.re);
 }
 
 KG_INLINE complex64_type turned_fn(complex64_type z, i64 k) {
@@ -145,11 +163,11 @@ KG_INLINE complex64_type turned_fn(complex64_type z, i64 k) {
     }
     i64 tag = k & 3;
     if (tag == 1) {
-        return mul_fn(z, complex_fn(0.9238795f, -0.38268343f));
+        return times_fn(z, complex_fn(0.9238795f, -0.38268343f));
     } else if (tag == 2) {
-        return mul_fn(z, complex_fn(0.70710677f, -0.70710677f));
+        return times_fn(z, complex_fn(0.70710677f, -0.70710677f));
     } else if (tag == 3) {
-        return mul_fn(z, complex_fn(0.38268343f, -0.9238795f));
+        return times_fn(z, complex_fn(0.38268343f, -0.9238795f));
     }
     return z;
 }
@@ -158,10 +176,13 @@ KG_INLINE complex64_type sub_fn(complex64_type x, complex64_type y) {
     return complex_fn(x.re - y.re, x.im - y.im);
 }
 
-KG_INLINE complex64_type leaving_fn(complex64_type z, bool inverse) {
-    complex64_type chosen = z;
+KG_INLINE complex64_type leaving_fn(complex64_type z, bool inverse, bool last) {
     if (inverse) {
-        chosen = complex_fn(z.im, z.re);
+        return complex_fn(z.im, z.re);
+    }
+    complex64_type chosen = z;
+    if (last && N > 4) {
+        chosen = add_fn(z, z);
     }
     return chosen;
 }
@@ -232,20 +253,21 @@ KG_INLINE kg_fault item_fn(const complex64_type *x, complex64_type *y_row, compl
 #endif
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if ((u64)j >= 16u) {
-                    kg_report(slot, KG_BAD_INDEX(11, j, 16u), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(17, j, 16u), item, 0);
                     failed = true;
                     goto loop_1;
                 }
                 i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                 if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(11, k, N), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(17, k, N), item, 0);
                     failed = true;
                     goto loop_1;
                 }
                 complex64_type result;
                 {
-                    const kg_fault fault = entering_fn(x[k], inverse,
-                            (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), &result);
+                    const kg_fault fault = entering_fn(x[k], inverse, (i64)N >> (4 * (KG_MIN((i64)N / 32,
+                            1) + KG_MIN((i64)N / 512, 1))), true,
+                            (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)) == 0, &result);
                     if (fault.code) {
                         kg_report(slot, fault, item, 0);
                         failed = true;
@@ -300,7 +322,7 @@ KG_INLINE kg_fault item_fn(const complex64_type *x, complex64_type *y_row, compl
 #endif
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if (stride == 0) {
-                    kg_report(slot, KG_ZERO_DIVISOR(16), item, 0);
+                    kg_report(slot, KG_ZERO_DIVISOR(22), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
@@ -308,16 +330,17 @@ KG_INLINE kg_fault item_fn(const complex64_type *x, complex64_type *y_row, compl
                         (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))),
                         reversed_fn(j / stride, (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))));
                 if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(16, k, N), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(22, k, N), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
                 if ((u64)j >= 16u) {
-                    kg_report(slot, KG_BAD_INDEX(16, j, 16u), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(22, j, 16u), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
-                y[k + (i64)((u32)k / 16u) * PADDED] = leaving_fn(held.at[step * 16 + j], inverse);
+                y[k + (i64)((u32)k / 16u) * PADDED] = leaving_fn(held.at[step * 16 + j], inverse,
+                        (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)) == 0);
             }
         }
         loop_2:;
@@ -335,7 +358,7 @@ KG_INLINE kg_fault item_fn(const complex64_type *x, complex64_type *y_row, compl
         kg_meet();
         i64 count = kg_mul_i64(4, pass);
         if (count < 0) {
-            kg_report(slot, KG_NEGATIVE_SHIFT(17), item, 0);
+            kg_report(slot, KG_NEGATIVE_SHIFT(23), item, 0);
             return KG_NO_FAULT;
         }
         i64 span = kg_shl_i64((i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), count);
@@ -353,13 +376,14 @@ KG_INLINE kg_fault item_fn(const complex64_type *x, complex64_type *y_row, compl
                 KG_UNROLL for (i64 j = 0; j < 16; j++) {
                     i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                     if ((u64)k >= (u64)N) {
-                        kg_report(slot, KG_BAD_INDEX(21, k, N), item, 0);
+                        kg_report(slot, KG_BAD_INDEX(27, k, N), item, 0);
                         failed_3 = true;
                         goto loop_3;
                     }
                     complex64_type result;
                     {
-                        const kg_fault fault = entering_fn(y[k + (i64)((u32)k / 16u) * PADDED], inverse, 16, &result);
+                        const kg_fault fault = entering_fn(y[k + (i64)((u32)k / 16u) * PADDED], inverse, 16, false,
+                                pass == (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1) - 1), &result);
                         if (fault.code) {
                             kg_report(slot, fault, item, 0);
                             failed_3 = true;
@@ -371,21 +395,21 @@ KG_INLINE kg_fault item_fn(const complex64_type *x, complex64_type *y_row, compl
                     if (j > low) {
                         i64 k_2 = j - low;
                         if ((u64)k_2 >= 16u) {
-                            kg_report(slot, KG_BAD_INDEX(23, k_2, 16u), item, 0);
+                            kg_report(slot, KG_BAD_INDEX(29, k_2, 16u), item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
-                        twiddles.at[j] = mul_fn(twiddles.at[k_2], twiddles.at[low]);
+                        twiddles.at[j] = times_fn(twiddles.at[k_2], twiddles.at[low]);
                     } else if (j > 0) {
                         if (span == 0) {
-                            kg_report(slot, KG_ZERO_DIVISOR(24), item, 0);
+                            kg_report(slot, KG_ZERO_DIVISOR(30), item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
                         twiddles.at[j] = root_fn((i32)kg_mul_i64(kg_mul_i64(t & kg_sub_i64(span, 1), j), 256 / span));
                     }
                     if (j > 0) {
-                        held.at[step * 16 + j] = mul_fn(held.at[step * 16 + j], twiddles.at[j]);
+                        held.at[step * 16 + j] = times_fn(held.at[step * 16 + j], twiddles.at[j]);
                     }
                 }
                 i64 points = 16;
@@ -426,11 +450,12 @@ KG_INLINE kg_fault item_fn(const complex64_type *x, complex64_type *y_row, compl
                     i64 k = kg_add_i64(kg_add_i64(kg_mul_i64(t & kg_sub_i64(0, span), 16), t & kg_sub_i64(span, 1)),
                             kg_mul_i64(reversed_fn(j, 16), span));
                     if ((u64)k >= (u64)N) {
-                        kg_report(slot, KG_BAD_INDEX(30, k, N), item, 0);
+                        kg_report(slot, KG_BAD_INDEX(36, k, N), item, 0);
                         failed_4 = true;
                         goto loop_4;
                     }
-                    y[k + (i64)((u32)k / 16u) * PADDED] = leaving_fn(held.at[step * 16 + j], inverse);
+                    y[k + (i64)((u32)k / 16u) * PADDED] = leaving_fn(held.at[step * 16 + j], inverse,
+                            pass == (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1) - 1));
                 }
             }
             loop_4:;
@@ -497,20 +522,21 @@ KG_INLINE kg_fault item_fn(const complex64_type *x, complex64_type *y_row, compl
 #endif
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if ((u64)j >= 16u) {
-                    kg_report(slot, KG_BAD_INDEX(11, j, 16u), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(17, j, 16u), item, 0);
                     failed = true;
                     goto loop_1;
                 }
                 i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                 if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(11, k, N), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(17, k, N), item, 0);
                     failed = true;
                     goto loop_1;
                 }
                 complex64_type result;
                 {
-                    const kg_fault fault = entering_fn(x[k], inverse,
-                            (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), &result);
+                    const kg_fault fault = entering_fn(x[k], inverse, (i64)N >> (4 * (KG_MIN((i64)N / 32,
+                            1) + KG_MIN((i64)N / 512, 1))), true,
+                            (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)) == 0, &result);
                     if (fault.code) {
                         kg_report(slot, fault, item, 0);
                         failed = true;
@@ -564,7 +590,7 @@ KG_INLINE kg_fault item_fn(const complex64_type *x, complex64_type *y_row, compl
 #endif
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if (stride == 0) {
-                    kg_report(slot, KG_ZERO_DIVISOR(16), item, 0);
+                    kg_report(slot, KG_ZERO_DIVISOR(22), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
@@ -572,16 +598,17 @@ KG_INLINE kg_fault item_fn(const complex64_type *x, complex64_type *y_row, compl
                         (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))),
                         reversed_fn(j / stride, (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))));
                 if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(16, k, N), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(22, k, N), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
                 if ((u64)j >= 16u) {
-                    kg_report(slot, KG_BAD_INDEX(16, j, 16u), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(22, j, 16u), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
-                y[k + (i64)((u32)k / 16u) * PADDED] = leaving_fn(held[t * (16 | PADDED) + j], inverse);
+                y[k + (i64)((u32)k / 16u) * PADDED] = leaving_fn(held[t * (16 | PADDED) + j], inverse,
+                        (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)) == 0);
             }
         }
         loop_2:;
@@ -599,7 +626,7 @@ KG_INLINE kg_fault item_fn(const complex64_type *x, complex64_type *y_row, compl
         kg_meet();
         i64 count = kg_mul_i64(4, pass);
         if (count < 0) {
-            kg_report(slot, KG_NEGATIVE_SHIFT(17), item, 0);
+            kg_report(slot, KG_NEGATIVE_SHIFT(23), item, 0);
             return KG_NO_FAULT;
         }
         i64 span = kg_shl_i64((i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), count);
@@ -617,13 +644,14 @@ KG_INLINE kg_fault item_fn(const complex64_type *x, complex64_type *y_row, compl
                 KG_UNROLL for (i64 j = 0; j < 16; j++) {
                     i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                     if ((u64)k >= (u64)N) {
-                        kg_report(slot, KG_BAD_INDEX(21, k, N), item, 0);
+                        kg_report(slot, KG_BAD_INDEX(27, k, N), item, 0);
                         failed_3 = true;
                         goto loop_3;
                     }
                     complex64_type result;
                     {
-                        const kg_fault fault = entering_fn(y[k + (i64)((u32)k / 16u) * PADDED], inverse, 16, &result);
+                        const kg_fault fault = entering_fn(y[k + (i64)((u32)k / 16u) * PADDED], inverse, 16, false,
+                                pass == (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1) - 1), &result);
                         if (fault.code) {
                             kg_report(slot, fault, item, 0);
                             failed_3 = true;
@@ -635,21 +663,21 @@ KG_INLINE kg_fault item_fn(const complex64_type *x, complex64_type *y_row, compl
                     if (j > low) {
                         i64 k_2 = j - low;
                         if ((u64)k_2 >= 16u) {
-                            kg_report(slot, KG_BAD_INDEX(23, k_2, 16u), item, 0);
+                            kg_report(slot, KG_BAD_INDEX(29, k_2, 16u), item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
-                        twiddles.at[j] = mul_fn(twiddles.at[k_2], twiddles.at[low]);
+                        twiddles.at[j] = times_fn(twiddles.at[k_2], twiddles.at[low]);
                     } else if (j > 0) {
                         if (span == 0) {
-                            kg_report(slot, KG_ZERO_DIVISOR(24), item, 0);
+                            kg_report(slot, KG_ZERO_DIVISOR(30), item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
                         twiddles.at[j] = root_fn((i32)kg_mul_i64(kg_mul_i64(t & kg_sub_i64(span, 1), j), 256 / span));
                     }
                     if (j > 0) {
-                        held[t * (16 | PADDED) + j] = mul_fn(held[t * (16 | PADDED) + j], twiddles.at[j]);
+                        held[t * (16 | PADDED) + j] = times_fn(held[t * (16 | PADDED) + j], twiddles.at[j]);
                     }
                 }
                 i64 points = 16;
@@ -690,11 +718,12 @@ KG_INLINE kg_fault item_fn(const complex64_type *x, complex64_type *y_row, compl
                     i64 k = kg_add_i64(kg_add_i64(kg_mul_i64(t & kg_sub_i64(0, span), 16), t & kg_sub_i64(span, 1)),
                             kg_mul_i64(reversed_fn(j, 16), span));
                     if ((u64)k >= (u64)N) {
-                        kg_report(slot, KG_BAD_INDEX(30, k, N), item, 0);
+                        kg_report(slot, KG_BAD_INDEX(36, k, N), item, 0);
                         failed_4 = true;
                         goto loop_4;
                     }
-                    y[k + (i64)((u32)k / 16u) * PADDED] = leaving_fn(held[t * (16 | PADDED) + j], inverse);
+                    y[k + (i64)((u32)k / 16u) * PADDED] = leaving_fn(held[t * (16 | PADDED) + j], inverse,
+                            pass == (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1) - 1));
                 }
             }
             loop_4:;
@@ -721,9 +750,9 @@ KG_INLINE kg_fault item_fn(const complex64_type *x, complex64_type *y_row, compl
 typedef struct { double re; double im; } complex128_type;
 KG_AS_IN_GO(sizeof(complex128_type) == 16 && KG_OFFSET(complex128_type, im) == 8);
 
-KG_INLINE kg_fault divided_fn(double x, i64 radix, double *out) {
-    if (radix == 0) return KG_ZERO_DIVISOR(8);
-    *out = x * ((double)(16 / radix) * 0.0625);
+KG_INLINE kg_fault divided_fn(double x, i64 by, double *out) {
+    if (by == 0) return KG_ZERO_DIVISOR(14);
+    *out = x * ((double)(32 / by) * 0.03125);
     return KG_NO_FAULT;
 }
 
@@ -734,16 +763,34 @@ KG_INLINE complex128_type complex_fn(double re, double im) {
     return value;
 }
 
-KG_INLINE kg_fault entering_fn(complex128_type z, bool inverse, i64 radix, complex128_type *out) {
+KG_INLINE kg_fault shrunk_fn(complex128_type z, i64 by, complex128_type *out) {
+    double result;
+    { const kg_fault fault = divided_fn(z.re, by, &result); if (fault.code) return fault; }
+    double result_2;
+    { const kg_fault fault = divided_fn(z.im, by, &result_2); if (fault.code) return fault; }
+    *out = complex_fn(result, result_2);
+    return KG_NO_FAULT;
+}
+
+KG_INLINE kg_fault entering_fn(complex128_type z, bool inverse, i64 radix, bool first, bool last,
+        complex128_type *out) {
     if (inverse) {
-        double result;
-        { const kg_fault fault = divided_fn(z.im, radix, &result); if (fault.code) return fault; }
-        double result_2;
-        { const kg_fault fault = divided_fn(z.re, radix, &result_2); if (fault.code) return fault; }
-        *out = complex_fn(result, result_2);
+        complex128_type result;
+        {
+            const kg_fault fault = shrunk_fn(complex_fn(z.im, z.re),
+                    kg_mul_i64(radix, kg_where_i64(first, 2, 1)) / kg_where_i64(last, 2, 1), &result);
+            if (fault.code) return fault;
+        }
+        *out = result;
         return KG_NO_FAULT;
     }
-    *out = z;
+    complex128_type result;
+    { const kg_fault fault = shrunk_fn(z, 2, &result); if (fault.code) return fault; }
+    complex128_type chosen = z;
+    if (first && N > 4) {
+        chosen = result;
+    }
+    *out = chosen;
     return KG_NO_FAULT;
 }
 
@@ -751,8 +798,8 @@ KG_INLINE complex128_type add_fn(complex128_type x, complex128_type y) {
     return complex_fn(x.re + y.re, x.im + y.im);
 }
 
-KG_INLINE complex128_type mul_fn(complex128_type x, complex128_type y) {
-    return complex_fn(x.re * y.re - x.im * y.im, x.re * y.im + x.im * y.re);
+KG_INLINE complex128_type times_fn(complex128_type z, complex128_type w) {
+    return complex_fn(z.re * w.re - z.im * w.im, z.re * w.im + z.im * w.re);
 }
 
 KG_INLINE complex128_type turned_fn(complex128_type z, i64 k) {
@@ -761,11 +808,11 @@ KG_INLINE complex128_type turned_fn(complex128_type z, i64 k) {
     }
     i64 tag = k & 3;
     if (tag == 1) {
-        return mul_fn(z, complex_fn(0.9238795325112867, -0.3826834323650898));
+        return times_fn(z, complex_fn(0.9238795325112867, -0.3826834323650898));
     } else if (tag == 2) {
-        return mul_fn(z, complex_fn(0.7071067811865476, -0.7071067811865476));
+        return times_fn(z, complex_fn(0.7071067811865476, -0.7071067811865476));
     } else if (tag == 3) {
-        return mul_fn(z, complex_fn(0.3826834323650898, -0.9238795325112867));
+        return times_fn(z, complex_fn(0.3826834323650898, -0.9238795325112867));
     }
     return z;
 }
@@ -774,10 +821,13 @@ KG_INLINE complex128_type sub_fn(complex128_type x, complex128_type y) {
     return complex_fn(x.re - y.re, x.im - y.im);
 }
 
-KG_INLINE complex128_type leaving_fn(complex128_type z, bool inverse) {
-    complex128_type chosen = z;
+KG_INLINE complex128_type leaving_fn(complex128_type z, bool inverse, bool last) {
     if (inverse) {
-        chosen = complex_fn(z.im, z.re);
+        return complex_fn(z.im, z.re);
+    }
+    complex128_type chosen = z;
+    if (last && N > 4) {
+        chosen = add_fn(z, z);
     }
     return chosen;
 }
@@ -849,20 +899,21 @@ KG_INLINE kg_fault item_fn(const complex128_type *x, complex128_type *y_row, com
 #endif
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if ((u64)j >= 16u) {
-                    kg_report(slot, KG_BAD_INDEX(11, j, 16u), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(17, j, 16u), item, 0);
                     failed = true;
                     goto loop_1;
                 }
                 i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                 if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(11, k, N), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(17, k, N), item, 0);
                     failed = true;
                     goto loop_1;
                 }
                 complex128_type result;
                 {
-                    const kg_fault fault = entering_fn(x[k], inverse,
-                            (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), &result);
+                    const kg_fault fault = entering_fn(x[k], inverse, (i64)N >> (4 * (KG_MIN((i64)N / 32,
+                            1) + KG_MIN((i64)N / 512, 1))), true,
+                            (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)) == 0, &result);
                     if (fault.code) {
                         kg_report(slot, fault, item, 0);
                         failed = true;
@@ -917,7 +968,7 @@ KG_INLINE kg_fault item_fn(const complex128_type *x, complex128_type *y_row, com
 #endif
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if (stride == 0) {
-                    kg_report(slot, KG_ZERO_DIVISOR(16), item, 0);
+                    kg_report(slot, KG_ZERO_DIVISOR(22), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
@@ -925,16 +976,17 @@ KG_INLINE kg_fault item_fn(const complex128_type *x, complex128_type *y_row, com
                         (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))),
                         reversed_fn(j / stride, (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))));
                 if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(16, k, N), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(22, k, N), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
                 if ((u64)j >= 16u) {
-                    kg_report(slot, KG_BAD_INDEX(16, j, 16u), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(22, j, 16u), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
-                y[k + (i64)((u32)k / 8u) * PADDED] = leaving_fn(held.at[step * 16 + j], inverse);
+                y[k + (i64)((u32)k / 8u) * PADDED] = leaving_fn(held.at[step * 16 + j], inverse,
+                        (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)) == 0);
             }
         }
         loop_2:;
@@ -952,7 +1004,7 @@ KG_INLINE kg_fault item_fn(const complex128_type *x, complex128_type *y_row, com
         kg_meet();
         i64 count = kg_mul_i64(4, pass);
         if (count < 0) {
-            kg_report(slot, KG_NEGATIVE_SHIFT(17), item, 0);
+            kg_report(slot, KG_NEGATIVE_SHIFT(23), item, 0);
             return KG_NO_FAULT;
         }
         i64 span = kg_shl_i64((i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), count);
@@ -970,13 +1022,14 @@ KG_INLINE kg_fault item_fn(const complex128_type *x, complex128_type *y_row, com
                 KG_UNROLL for (i64 j = 0; j < 16; j++) {
                     i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                     if ((u64)k >= (u64)N) {
-                        kg_report(slot, KG_BAD_INDEX(21, k, N), item, 0);
+                        kg_report(slot, KG_BAD_INDEX(27, k, N), item, 0);
                         failed_3 = true;
                         goto loop_3;
                     }
                     complex128_type result;
                     {
-                        const kg_fault fault = entering_fn(y[k + (i64)((u32)k / 8u) * PADDED], inverse, 16, &result);
+                        const kg_fault fault = entering_fn(y[k + (i64)((u32)k / 8u) * PADDED], inverse, 16, false,
+                                pass == (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1) - 1), &result);
                         if (fault.code) {
                             kg_report(slot, fault, item, 0);
                             failed_3 = true;
@@ -988,21 +1041,21 @@ KG_INLINE kg_fault item_fn(const complex128_type *x, complex128_type *y_row, com
                     if (j > low) {
                         i64 k_2 = j - low;
                         if ((u64)k_2 >= 16u) {
-                            kg_report(slot, KG_BAD_INDEX(23, k_2, 16u), item, 0);
+                            kg_report(slot, KG_BAD_INDEX(29, k_2, 16u), item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
-                        twiddles.at[j] = mul_fn(twiddles.at[k_2], twiddles.at[low]);
+                        twiddles.at[j] = times_fn(twiddles.at[k_2], twiddles.at[low]);
                     } else if (j > 0) {
                         if (span == 0) {
-                            kg_report(slot, KG_ZERO_DIVISOR(24), item, 0);
+                            kg_report(slot, KG_ZERO_DIVISOR(30), item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
                         twiddles.at[j] = root_fn((i32)kg_mul_i64(kg_mul_i64(t & kg_sub_i64(span, 1), j), 256 / span));
                     }
                     if (j > 0) {
-                        held.at[step * 16 + j] = mul_fn(held.at[step * 16 + j], twiddles.at[j]);
+                        held.at[step * 16 + j] = times_fn(held.at[step * 16 + j], twiddles.at[j]);
                     }
                 }
                 i64 points = 16;
@@ -1043,11 +1096,12 @@ KG_INLINE kg_fault item_fn(const complex128_type *x, complex128_type *y_row, com
                     i64 k = kg_add_i64(kg_add_i64(kg_mul_i64(t & kg_sub_i64(0, span), 16), t & kg_sub_i64(span, 1)),
                             kg_mul_i64(reversed_fn(j, 16), span));
                     if ((u64)k >= (u64)N) {
-                        kg_report(slot, KG_BAD_INDEX(30, k, N), item, 0);
+                        kg_report(slot, KG_BAD_INDEX(36, k, N), item, 0);
                         failed_4 = true;
                         goto loop_4;
                     }
-                    y[k + (i64)((u32)k / 8u) * PADDED] = leaving_fn(held.at[step * 16 + j], inverse);
+                    y[k + (i64)((u32)k / 8u) * PADDED] = leaving_fn(held.at[step * 16 + j], inverse,
+                            pass == (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1) - 1));
                 }
             }
             loop_4:;
@@ -1114,20 +1168,21 @@ KG_INLINE kg_fault item_fn(const complex128_type *x, complex128_type *y_row, com
 #endif
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if ((u64)j >= 16u) {
-                    kg_report(slot, KG_BAD_INDEX(11, j, 16u), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(17, j, 16u), item, 0);
                     failed = true;
                     goto loop_1;
                 }
                 i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                 if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(11, k, N), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(17, k, N), item, 0);
                     failed = true;
                     goto loop_1;
                 }
                 complex128_type result;
                 {
-                    const kg_fault fault = entering_fn(x[k], inverse,
-                            (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), &result);
+                    const kg_fault fault = entering_fn(x[k], inverse, (i64)N >> (4 * (KG_MIN((i64)N / 32,
+                            1) + KG_MIN((i64)N / 512, 1))), true,
+                            (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)) == 0, &result);
                     if (fault.code) {
                         kg_report(slot, fault, item, 0);
                         failed = true;
@@ -1181,7 +1236,7 @@ KG_INLINE kg_fault item_fn(const complex128_type *x, complex128_type *y_row, com
 #endif
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if (stride == 0) {
-                    kg_report(slot, KG_ZERO_DIVISOR(16), item, 0);
+                    kg_report(slot, KG_ZERO_DIVISOR(22), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
@@ -1189,16 +1244,17 @@ KG_INLINE kg_fault item_fn(const complex128_type *x, complex128_type *y_row, com
                         (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))),
                         reversed_fn(j / stride, (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))));
                 if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(16, k, N), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(22, k, N), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
                 if ((u64)j >= 16u) {
-                    kg_report(slot, KG_BAD_INDEX(16, j, 16u), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(22, j, 16u), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
-                y[k + (i64)((u32)k / 8u) * PADDED] = leaving_fn(held[t * (16 | PADDED) + j], inverse);
+                y[k + (i64)((u32)k / 8u) * PADDED] = leaving_fn(held[t * (16 | PADDED) + j], inverse,
+                        (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)) == 0);
             }
         }
         loop_2:;
@@ -1216,7 +1272,7 @@ KG_INLINE kg_fault item_fn(const complex128_type *x, complex128_type *y_row, com
         kg_meet();
         i64 count = kg_mul_i64(4, pass);
         if (count < 0) {
-            kg_report(slot, KG_NEGATIVE_SHIFT(17), item, 0);
+            kg_report(slot, KG_NEGATIVE_SHIFT(23), item, 0);
             return KG_NO_FAULT;
         }
         i64 span = kg_shl_i64((i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), count);
@@ -1234,13 +1290,14 @@ KG_INLINE kg_fault item_fn(const complex128_type *x, complex128_type *y_row, com
                 KG_UNROLL for (i64 j = 0; j < 16; j++) {
                     i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                     if ((u64)k >= (u64)N) {
-                        kg_report(slot, KG_BAD_INDEX(21, k, N), item, 0);
+                        kg_report(slot, KG_BAD_INDEX(27, k, N), item, 0);
                         failed_3 = true;
                         goto loop_3;
                     }
                     complex128_type result;
                     {
-                        const kg_fault fault = entering_fn(y[k + (i64)((u32)k / 8u) * PADDED], inverse, 16, &result);
+                        const kg_fault fault = entering_fn(y[k + (i64)((u32)k / 8u) * PADDED], inverse, 16, false,
+                                pass == (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1) - 1), &result);
                         if (fault.code) {
                             kg_report(slot, fault, item, 0);
                             failed_3 = true;
@@ -1252,21 +1309,21 @@ KG_INLINE kg_fault item_fn(const complex128_type *x, complex128_type *y_row, com
                     if (j > low) {
                         i64 k_2 = j - low;
                         if ((u64)k_2 >= 16u) {
-                            kg_report(slot, KG_BAD_INDEX(23, k_2, 16u), item, 0);
+                            kg_report(slot, KG_BAD_INDEX(29, k_2, 16u), item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
-                        twiddles.at[j] = mul_fn(twiddles.at[k_2], twiddles.at[low]);
+                        twiddles.at[j] = times_fn(twiddles.at[k_2], twiddles.at[low]);
                     } else if (j > 0) {
                         if (span == 0) {
-                            kg_report(slot, KG_ZERO_DIVISOR(24), item, 0);
+                            kg_report(slot, KG_ZERO_DIVISOR(30), item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
                         twiddles.at[j] = root_fn((i32)kg_mul_i64(kg_mul_i64(t & kg_sub_i64(span, 1), j), 256 / span));
                     }
                     if (j > 0) {
-                        held[t * (16 | PADDED) + j] = mul_fn(held[t * (16 | PADDED) + j], twiddles.at[j]);
+                        held[t * (16 | PADDED) + j] = times_fn(held[t * (16 | PADDED) + j], twiddles.at[j]);
                     }
                 }
                 i64 points = 16;
@@ -1307,11 +1364,12 @@ KG_INLINE kg_fault item_fn(const complex128_type *x, complex128_type *y_row, com
                     i64 k = kg_add_i64(kg_add_i64(kg_mul_i64(t & kg_sub_i64(0, span), 16), t & kg_sub_i64(span, 1)),
                             kg_mul_i64(reversed_fn(j, 16), span));
                     if ((u64)k >= (u64)N) {
-                        kg_report(slot, KG_BAD_INDEX(30, k, N), item, 0);
+                        kg_report(slot, KG_BAD_INDEX(36, k, N), item, 0);
                         failed_4 = true;
                         goto loop_4;
                     }
-                    y[k + (i64)((u32)k / 8u) * PADDED] = leaving_fn(held[t * (16 | PADDED) + j], inverse);
+                    y[k + (i64)((u32)k / 8u) * PADDED] = leaving_fn(held[t * (16 | PADDED) + j], inverse,
+                            pass == (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1) - 1));
                 }
             }
             loop_4:;

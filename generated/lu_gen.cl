@@ -18,12 +18,14 @@
 #define RUN 2
 #define ROOM_0 420
 #define ROOM_1 20
-#define ROOM_2 32
+#define ROOM_2 420
+#define ROOM_3 32
 #define TEAMS 1
 #define START_0 0
 #define START_1 1680
 #define START_2 1760
-#define BYTES 2016
+#define START_3 2192
+#define BYTES 2448
 #define BLOCK 32
 #endif
 
@@ -41,40 +43,6 @@ typedef float T;
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef double T;
 #endif
-
-typedef struct { u32 code; u64 index, length; } kg_fault;
-#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
-
-// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
-KG_INLINE void kg_report(__global u32 *slot, kg_fault fault, i64 item, u32 page) {
-    if (!kg_unlikely_bool(fault.code != 0) || *(volatile __global u32 *)slot) return;
-    if (atomic_cmpxchg(slot, 0u, fault.code)) return;
-    __global u64 *words = (__global u64 *)slot;
-    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
-}
-
-// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
-#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
-
-// Waits for the team's other threads.
-KG_INLINE void kg_meet(void) {
-#if TEAM > 1
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-#endif
-}
-
-KG_INLINE T kg_abs_T(T x) { return fabs(x); }
-
-// Intel's vectoriser can miscompile a sum beside a reduction that is written with a comparison.
-KG_INLINE i64 kg_min_i64(i64 a, i64 b) { return min(a, b); }
-
-KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
-    const kg_fault fault = {code, index, length};
-    return fault;
-}
-
-#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
-#define KG_NO_FAULT kg_failure(0, 0, 0)
 
 #if KG_VARIANT == 0
 KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
@@ -130,135 +98,7 @@ KG_INLINE T kg_div_T(T a, T b) {
     return a / b;
 #endif
 }
-#endif
-
-#if KG_VARIANT == 0 && KG_PLAN == 0
-// Gives each thread the merge of the whole team's values, in a fixed order.
-KG_INLINE float kg_across_max_f32(float value, __local u64 *words) {
-#if TEAM > 1
-    __local float *slots = (__local float *)words;
-    const int thread = get_local_id(0);
-    slots[thread] = value;
-    kg_meet();
-    if (thread * 16 < TEAM) {
-        value = slots[thread * 16];
-        for (int i = 1; i < KG_MIN(TEAM, 16); i++) value = kg_max_f32(value, slots[thread * 16 + i]);
-        slots[thread * 16] = value;
-    }
-    kg_meet();
-    value = slots[0];
-    for (int i = 16; i < TEAM; i += 16) value = kg_max_f32(value, slots[i]);
-    kg_meet();
-#endif
-    return value;
-}
-#endif
-
-#if KG_PLAN == 0
-// Gives each thread the merge of the whole team's values, in a fixed order.
-KG_INLINE i64 kg_across_min_i64(i64 value, __local u64 *words) {
-#if TEAM > 1
-    __local i64 *slots = (__local i64 *)words;
-    const int thread = get_local_id(0);
-    slots[thread] = value;
-    kg_meet();
-    if (thread * 16 < TEAM) {
-        value = slots[thread * 16];
-        for (int i = 1; i < KG_MIN(TEAM, 16); i++) value = kg_min_i64(value, slots[thread * 16 + i]);
-        slots[thread * 16] = value;
-    }
-    kg_meet();
-    value = slots[0];
-    for (int i = 16; i < TEAM; i += 16) value = kg_min_i64(value, slots[i]);
-    kg_meet();
-#endif
-    return value;
-}
-
-// Gives each thread the merge of the whole team's values, in a fixed order.
-KG_INLINE bool kg_across_or_bool(bool value, __local u64 *words) {
-#if TEAM > 1
-    __local u8 *slots = (__local u8 *)words;
-    const int thread = get_local_id(0);
-    slots[thread] = value;
-    kg_meet();
-    if (thread * 16 < TEAM) {
-        value = slots[thread * 16];
-        for (int i = 1; i < KG_MIN(TEAM, 16); i++) value = value | slots[thread * 16 + i];
-        slots[thread * 16] = value;
-    }
-    kg_meet();
-    value = slots[0];
-    for (int i = 16; i < TEAM; i += 16) value = value | slots[i];
-    kg_meet();
-#endif
-    return value;
-}
-#elif KG_VARIANT == 0 && KG_PLAN == 2
-// Gives each thread the merge of the whole team's values, in a fixed order.
-KG_INLINE float kg_across_max_f32(float value, __global u64 *words) {
-#if TEAM > 1
-    __global float *slots = (__global float *)words;
-    const int thread = get_local_id(0);
-    slots[thread] = value;
-    kg_meet();
-    if (thread * 16 < TEAM) {
-        value = slots[thread * 16];
-        for (int i = 1; i < KG_MIN(TEAM, 16); i++) value = kg_max_f32(value, slots[thread * 16 + i]);
-        slots[thread * 16] = value;
-    }
-    kg_meet();
-    value = slots[0];
-    for (int i = 16; i < TEAM; i += 16) value = kg_max_f32(value, slots[i]);
-    kg_meet();
-#endif
-    return value;
-}
-#endif
-
-#if KG_PLAN == 2
-// Gives each thread the merge of the whole team's values, in a fixed order.
-KG_INLINE i64 kg_across_min_i64(i64 value, __global u64 *words) {
-#if TEAM > 1
-    __global i64 *slots = (__global i64 *)words;
-    const int thread = get_local_id(0);
-    slots[thread] = value;
-    kg_meet();
-    if (thread * 16 < TEAM) {
-        value = slots[thread * 16];
-        for (int i = 1; i < KG_MIN(TEAM, 16); i++) value = kg_min_i64(value, slots[thread * 16 + i]);
-        slots[thread * 16] = value;
-    }
-    kg_meet();
-    value = slots[0];
-    for (int i = 16; i < TEAM; i += 16) value = kg_min_i64(value, slots[i]);
-    kg_meet();
-#endif
-    return value;
-}
-
-// Gives each thread the merge of the whole team's values, in a fixed order.
-KG_INLINE bool kg_across_or_bool(bool value, __global u64 *words) {
-#if TEAM > 1
-    __global u8 *slots = (__global u8 *)words;
-    const int thread = get_local_id(0);
-    slots[thread] = value;
-    kg_meet();
-    if (thread * 16 < TEAM) {
-        value = slots[thread * 16];
-        for (int i = 1; i < KG_MIN(TEAM, 16); i++) value = value | slots[thread * 16 + i];
-        slots[thread * 16] = value;
-    }
-    kg_meet();
-    value = slots[0];
-    for (int i = 16; i < TEAM; i += 16) value = value | slots[i];
-    kg_meet();
-#endif
-    return value;
-}
-#endif
-
-#if KG_VARIANT == 1
+#elif KG_VARIANT == 1
 KG_INLINE T kg_frombits_T(u64 x) { return as_double(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
 KG_INLINE u64 kg_bits_T(T x) { return as_ulong(x); }
@@ -292,7 +132,167 @@ KG_INLINE T kg_div_T(T a, T b) {
 }
 #endif
 
-#if KG_VARIANT == 1 && KG_PLAN == 0
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(__global u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile __global u32 *)slot) return;
+    if (atomic_cmpxchg(slot, 0u, fault.code)) return;
+    __global u64 *words = (__global u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
+// Waits for the team's other threads.
+KG_INLINE void kg_meet(void) {
+#if TEAM > 1
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+#endif
+}
+
+KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
+KG_INLINE T kg_abs_T(T x) { return fabs(x); }
+
+// Intel's vectoriser can miscompile a sum beside a reduction that is written with a comparison.
+KG_INLINE i64 kg_min_i64(i64 a, i64 b) { return min(a, b); }
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
+#define KG_NO_FAULT kg_failure(0, 0, 0)
+KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
+
+#if KG_PLAN == 0
+// Gives each thread the merge of the whole team's values, in a fixed order.
+KG_INLINE bool kg_across_or_bool(bool value, __local u64 *words) {
+#if TEAM > 1
+    __local u8 *slots = (__local u8 *)words;
+    const int thread = get_local_id(0);
+    slots[thread] = value;
+    kg_meet();
+    if (thread * 16 < TEAM) {
+        value = slots[thread * 16];
+        for (int i = 1; i < KG_MIN(TEAM, 16); i++) value = value | slots[thread * 16 + i];
+        slots[thread * 16] = value;
+    }
+    kg_meet();
+    value = slots[0];
+    for (int i = 16; i < TEAM; i += 16) value = value | slots[i];
+    kg_meet();
+#endif
+    return value;
+}
+
+// Gives each thread the merge of the whole team's values, in a fixed order.
+KG_INLINE i64 kg_across_min_i64(i64 value, __local u64 *words) {
+#if TEAM > 1
+    __local i64 *slots = (__local i64 *)words;
+    const int thread = get_local_id(0);
+    slots[thread] = value;
+    kg_meet();
+    if (thread * 16 < TEAM) {
+        value = slots[thread * 16];
+        for (int i = 1; i < KG_MIN(TEAM, 16); i++) value = kg_min_i64(value, slots[thread * 16 + i]);
+        slots[thread * 16] = value;
+    }
+    kg_meet();
+    value = slots[0];
+    for (int i = 16; i < TEAM; i += 16) value = kg_min_i64(value, slots[i]);
+    kg_meet();
+#endif
+    return value;
+}
+#endif
+
+#if KG_VARIANT == 0 && KG_PLAN == 0
+// Gives each thread the merge of the whole team's values, in a fixed order.
+KG_INLINE float kg_across_max_f32(float value, __local u64 *words) {
+#if TEAM > 1
+    __local float *slots = (__local float *)words;
+    const int thread = get_local_id(0);
+    slots[thread] = value;
+    kg_meet();
+    if (thread * 16 < TEAM) {
+        value = slots[thread * 16];
+        for (int i = 1; i < KG_MIN(TEAM, 16); i++) value = kg_max_f32(value, slots[thread * 16 + i]);
+        slots[thread * 16] = value;
+    }
+    kg_meet();
+    value = slots[0];
+    for (int i = 16; i < TEAM; i += 16) value = kg_max_f32(value, slots[i]);
+    kg_meet();
+#endif
+    return value;
+}
+#elif KG_PLAN == 2
+// Gives each thread the merge of the whole team's values, in a fixed order.
+KG_INLINE bool kg_across_or_bool(bool value, __global u64 *words) {
+#if TEAM > 1
+    __global u8 *slots = (__global u8 *)words;
+    const int thread = get_local_id(0);
+    slots[thread] = value;
+    kg_meet();
+    if (thread * 16 < TEAM) {
+        value = slots[thread * 16];
+        for (int i = 1; i < KG_MIN(TEAM, 16); i++) value = value | slots[thread * 16 + i];
+        slots[thread * 16] = value;
+    }
+    kg_meet();
+    value = slots[0];
+    for (int i = 16; i < TEAM; i += 16) value = value | slots[i];
+    kg_meet();
+#endif
+    return value;
+}
+
+// Gives each thread the merge of the whole team's values, in a fixed order.
+KG_INLINE i64 kg_across_min_i64(i64 value, __global u64 *words) {
+#if TEAM > 1
+    __global i64 *slots = (__global i64 *)words;
+    const int thread = get_local_id(0);
+    slots[thread] = value;
+    kg_meet();
+    if (thread * 16 < TEAM) {
+        value = slots[thread * 16];
+        for (int i = 1; i < KG_MIN(TEAM, 16); i++) value = kg_min_i64(value, slots[thread * 16 + i]);
+        slots[thread * 16] = value;
+    }
+    kg_meet();
+    value = slots[0];
+    for (int i = 16; i < TEAM; i += 16) value = kg_min_i64(value, slots[i]);
+    kg_meet();
+#endif
+    return value;
+}
+#endif
+
+#if KG_VARIANT == 0 && KG_PLAN == 2
+// Gives each thread the merge of the whole team's values, in a fixed order.
+KG_INLINE float kg_across_max_f32(float value, __global u64 *words) {
+#if TEAM > 1
+    __global float *slots = (__global float *)words;
+    const int thread = get_local_id(0);
+    slots[thread] = value;
+    kg_meet();
+    if (thread * 16 < TEAM) {
+        value = slots[thread * 16];
+        for (int i = 1; i < KG_MIN(TEAM, 16); i++) value = kg_max_f32(value, slots[thread * 16 + i]);
+        slots[thread * 16] = value;
+    }
+    kg_meet();
+    value = slots[0];
+    for (int i = 16; i < TEAM; i += 16) value = kg_max_f32(value, slots[i]);
+    kg_meet();
+#endif
+    return value;
+}
+#elif KG_VARIANT == 1 && KG_PLAN == 0
 // Gives each thread the merge of the whole team's values, in a fixed order.
 KG_INLINE double kg_across_max_f64(double value, __local u64 *words) {
 #if TEAM > 1
@@ -336,7 +336,7 @@ KG_INLINE double kg_across_max_f64(double value, __global u64 *words) {
 
 #if KG_VARIANT == 0 && KG_PLAN == 0
 KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local T *a, __local i32 *pivots,
-        __local u64 *partials, u32 lane, __global u32 *slot, i64 item) {
+        __local u8 *shrunk, __local u64 *partials, u32 lane, __global u32 *slot, i64 item) {
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
@@ -358,24 +358,70 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
         }
         pivots[i] = zero;
     }
-#if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 3 + 1 + (N + TEAM - 1) / TEAM * 6 + 1 + \
-        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 16) <= 2500
+    bool zero_2 = false;
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+        i64 i = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N * (i64)N % TEAM) != 0 && i >= ((i64)N * (i64)N)) {
+            continue;
+        }
+        shrunk[i / N * ((i64)N | PADDED) + i % N] = zero_2;
+    }
+    bool huge = false;
+    bool huge_part = false;
+    kg_meet();
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+        i64 t = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N * (i64)N % TEAM) != 0 && t >= ((i64)N * (i64)N)) {
+            continue;
+        }
+        huge_part = huge_part || !kg_isfinite_T(a[t / N * ((i64)N | PADDED) + t % N] * (T)1.8446744e+19f);
+    }
+    huge_part = kg_across_or_bool(huge_part, partials);
+    huge = huge || huge_part;
+#if N <= 4 && N * ((N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 4 + 1) + (N + TEAM - 1) / TEAM * 3 + 1 + \
+        (N + TEAM - 1) / TEAM * 11 + 1 + (N + TEAM - 1) / TEAM * 3 + \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) + 16) <= 2500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
         kg_meet();
         T peak = (T)0;
         T peak_part = -kg_inf_T();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
+#if (N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
+        (N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 4 + 1) <= 2500
         #pragma unroll
 #endif
-        for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
-            i64 i = (i64)(lane + (u32)(step * TEAM));
-            if (((i64)N % TEAM) != 0 && i >= N) {
-                continue;
+        for (i64 run = 0; run < (((i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
+            bool busy = RUN == 1;
+            for (i64 step = 0; step < RUN; step++) {
+                i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
+                    continue;
+                }
+                busy = busy || i >= k;
             }
-            if (i >= k) {
-                peak_part = kg_max_T(peak_part, kg_abs_T(a[i * ((i64)N | PADDED) + k]));
+            if (busy) {
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 4 <= 2500
+                #pragma unroll
+#endif
+                for (i64 step = 0; step < RUN; step++) {
+                    i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                    if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
+                        continue;
+                    }
+                    if (i >= k) {
+                        if (huge && (shrunk[i * ((i64)N | PADDED) + k] != 0)) {
+                            a[i * ((i64)N | PADDED) + k] = a[i * ((i64)N | PADDED) + k] * (T)128;
+                        }
+                        peak_part = kg_max_T(peak_part, kg_abs_T(a[i * ((i64)N | PADDED) + k]));
+                    }
+                }
             }
         }
         peak_part = kg_across_max_f32(peak_part, partials);
@@ -401,7 +447,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
         }
         bool failed = false;
         kg_meet();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 6 <= 2500
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 11 <= 2500
         #pragma unroll
 #endif
         for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -411,18 +457,37 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
             }
             i64 k_2 = row;
             if ((u64)k_2 >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(8, k_2, N), item, 0);
+                kg_report(slot, KG_BAD_INDEX(12, k_2, N), item, 0);
                 failed = true;
                 continue;
             }
             if ((u64)row >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(8, row, N), item, 0);
+                kg_report(slot, KG_BAD_INDEX(12, row, N), item, 0);
                 failed = true;
                 continue;
             }
             T old = a[k * ((i64)N | PADDED) + j];
             a[k * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
             a[k_2 * ((i64)N | PADDED) + j] = old;
+            if (huge) {
+                i64 k_3 = row;
+                if ((u64)k_3 >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(14, k_3, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                if ((u64)row >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(14, row, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                bool old_2 = (shrunk[k * ((i64)N | PADDED) + j] != 0);
+                shrunk[k * ((i64)N | PADDED) + j] = (shrunk[row * ((i64)N | PADDED) + j] != 0);
+                shrunk[k_3 * ((i64)N | PADDED) + j] = old_2;
+                if (j > k && (shrunk[k * ((i64)N | PADDED) + j] != 0)) {
+                    a[k * ((i64)N | PADDED) + j] = a[k * ((i64)N | PADDED) + j] * (T)128;
+                }
+            }
         }
         failed = kg_across_or_bool(failed, partials);
         if (failed) {
@@ -445,7 +510,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
         }
         kg_meet();
 #if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
-        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) <= 2500
         #pragma unroll
 #endif
         for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
@@ -460,7 +525,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
                 busy = busy || (k < i && k < j);
             }
             if (busy) {
-#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 5 <= 2500
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 9 <= 2500
                 #pragma unroll
 #endif
                 for (i64 step = 0; step < RUN; step++) {
@@ -471,8 +536,19 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
                     i64 i = t / N;
                     i64 j = t % N;
                     if (k < i && k < j) {
-                        a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
+                        T next = a[i * ((i64)N | PADDED) + j] -
                                 a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
+                        if (kg_unlikely_bool(huge) &&
+                                ((shrunk[i * ((i64)N | PADDED) + j] != 0) || !kg_isfinite_T(next))) {
+                            next = kg_where_T((shrunk[i * ((i64)N | PADDED) + j] != 0), a[i * ((i64)N | PADDED) + j],
+                                    a[i * ((i64)N | PADDED) + j] / (T)128) -
+                                    a[i * ((i64)N | PADDED) + k] * (a[k * ((i64)N | PADDED) + j] / (T)128);
+                            shrunk[i * ((i64)N | PADDED) + j] = !kg_isfinite_T(next * (T)128);
+                            if (!(shrunk[i * ((i64)N | PADDED) + j] != 0)) {
+                                next *= (T)128;
+                            }
+                        }
+                        a[i * ((i64)N | PADDED) + j] = next;
                     }
                 }
             }
@@ -503,7 +579,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
 }
 #elif KG_VARIANT == 0 && KG_PLAN == 2
 KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global T *a, __global i32 *pivots,
-        __global u64 *partials, u32 lane, __global u32 *slot, i64 item) {
+        __global u8 *shrunk, __global u64 *partials, u32 lane, __global u32 *slot, i64 item) {
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
@@ -525,24 +601,70 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
         }
         pivots[i] = zero;
     }
-#if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 3 + 1 + (N + TEAM - 1) / TEAM * 6 + 1 + \
-        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 16) <= 2500
+    bool zero_2 = false;
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+        i64 i = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N * (i64)N % TEAM) != 0 && i >= ((i64)N * (i64)N)) {
+            continue;
+        }
+        shrunk[i / N * ((i64)N | PADDED) + i % N] = zero_2;
+    }
+    bool huge = false;
+    bool huge_part = false;
+    kg_meet();
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+        i64 t = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N * (i64)N % TEAM) != 0 && t >= ((i64)N * (i64)N)) {
+            continue;
+        }
+        huge_part = huge_part || !kg_isfinite_T(a[t / N * ((i64)N | PADDED) + t % N] * (T)1.8446744e+19f);
+    }
+    huge_part = kg_across_or_bool(huge_part, partials);
+    huge = huge || huge_part;
+#if N <= 4 && N * ((N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 4 + 1) + (N + TEAM - 1) / TEAM * 3 + 1 + \
+        (N + TEAM - 1) / TEAM * 11 + 1 + (N + TEAM - 1) / TEAM * 3 + \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) + 16) <= 2500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
         kg_meet();
         T peak = (T)0;
         T peak_part = -kg_inf_T();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
+#if (N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
+        (N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 4 + 1) <= 2500
         #pragma unroll
 #endif
-        for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
-            i64 i = (i64)(lane + (u32)(step * TEAM));
-            if (((i64)N % TEAM) != 0 && i >= N) {
-                continue;
+        for (i64 run = 0; run < (((i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
+            bool busy = RUN == 1;
+            for (i64 step = 0; step < RUN; step++) {
+                i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
+                    continue;
+                }
+                busy = busy || i >= k;
             }
-            if (i >= k) {
-                peak_part = kg_max_T(peak_part, kg_abs_T(a[i * ((i64)N | PADDED) + k]));
+            if (busy) {
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 4 <= 2500
+                #pragma unroll
+#endif
+                for (i64 step = 0; step < RUN; step++) {
+                    i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                    if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
+                        continue;
+                    }
+                    if (i >= k) {
+                        if (huge && (shrunk[i * ((i64)N | PADDED) + k] != 0)) {
+                            a[i * ((i64)N | PADDED) + k] = a[i * ((i64)N | PADDED) + k] * (T)128;
+                        }
+                        peak_part = kg_max_T(peak_part, kg_abs_T(a[i * ((i64)N | PADDED) + k]));
+                    }
+                }
             }
         }
         peak_part = kg_across_max_f32(peak_part, partials);
@@ -568,7 +690,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
         }
         bool failed = false;
         kg_meet();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 6 <= 2500
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 11 <= 2500
         #pragma unroll
 #endif
         for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -578,18 +700,37 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
             }
             i64 k_2 = row;
             if ((u64)k_2 >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(8, k_2, N), item, 0);
+                kg_report(slot, KG_BAD_INDEX(12, k_2, N), item, 0);
                 failed = true;
                 continue;
             }
             if ((u64)row >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(8, row, N), item, 0);
+                kg_report(slot, KG_BAD_INDEX(12, row, N), item, 0);
                 failed = true;
                 continue;
             }
             T old = a[k * ((i64)N | PADDED) + j];
             a[k * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
             a[k_2 * ((i64)N | PADDED) + j] = old;
+            if (huge) {
+                i64 k_3 = row;
+                if ((u64)k_3 >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(14, k_3, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                if ((u64)row >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(14, row, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                bool old_2 = (shrunk[k * ((i64)N | PADDED) + j] != 0);
+                shrunk[k * ((i64)N | PADDED) + j] = (shrunk[row * ((i64)N | PADDED) + j] != 0);
+                shrunk[k_3 * ((i64)N | PADDED) + j] = old_2;
+                if (j > k && (shrunk[k * ((i64)N | PADDED) + j] != 0)) {
+                    a[k * ((i64)N | PADDED) + j] = a[k * ((i64)N | PADDED) + j] * (T)128;
+                }
+            }
         }
         failed = kg_across_or_bool(failed, partials);
         if (failed) {
@@ -612,7 +753,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
         }
         kg_meet();
 #if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
-        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) <= 2500
         #pragma unroll
 #endif
         for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
@@ -627,7 +768,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
                 busy = busy || (k < i && k < j);
             }
             if (busy) {
-#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 5 <= 2500
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 9 <= 2500
                 #pragma unroll
 #endif
                 for (i64 step = 0; step < RUN; step++) {
@@ -638,8 +779,19 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
                     i64 i = t / N;
                     i64 j = t % N;
                     if (k < i && k < j) {
-                        a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
+                        T next = a[i * ((i64)N | PADDED) + j] -
                                 a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
+                        if (kg_unlikely_bool(huge) &&
+                                ((shrunk[i * ((i64)N | PADDED) + j] != 0) || !kg_isfinite_T(next))) {
+                            next = kg_where_T((shrunk[i * ((i64)N | PADDED) + j] != 0), a[i * ((i64)N | PADDED) + j],
+                                    a[i * ((i64)N | PADDED) + j] / (T)128) -
+                                    a[i * ((i64)N | PADDED) + k] * (a[k * ((i64)N | PADDED) + j] / (T)128);
+                            shrunk[i * ((i64)N | PADDED) + j] = !kg_isfinite_T(next * (T)128);
+                            if (!(shrunk[i * ((i64)N | PADDED) + j] != 0)) {
+                                next *= (T)128;
+                            }
+                        }
+                        a[i * ((i64)N | PADDED) + j] = next;
                     }
                 }
             }
@@ -670,7 +822,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
 }
 #elif KG_VARIANT == 1 && KG_PLAN == 0
 KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local T *a, __local i32 *pivots,
-        __local u64 *partials, u32 lane, __global u32 *slot, i64 item) {
+        __local u8 *shrunk, __local u64 *partials, u32 lane, __global u32 *slot, i64 item) {
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
@@ -692,24 +844,70 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
         }
         pivots[i] = zero;
     }
-#if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 3 + 1 + (N + TEAM - 1) / TEAM * 6 + 1 + \
-        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 16) <= 2500
+    bool zero_2 = false;
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+        i64 i = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N * (i64)N % TEAM) != 0 && i >= ((i64)N * (i64)N)) {
+            continue;
+        }
+        shrunk[i / N * ((i64)N | PADDED) + i % N] = zero_2;
+    }
+    bool huge = false;
+    bool huge_part = false;
+    kg_meet();
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+        i64 t = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N * (i64)N % TEAM) != 0 && t >= ((i64)N * (i64)N)) {
+            continue;
+        }
+        huge_part = huge_part || !kg_isfinite_T(a[t / N * ((i64)N | PADDED) + t % N] * (T)1.8446744e+19f);
+    }
+    huge_part = kg_across_or_bool(huge_part, partials);
+    huge = huge || huge_part;
+#if N <= 4 && N * ((N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 4 + 1) + (N + TEAM - 1) / TEAM * 3 + 1 + \
+        (N + TEAM - 1) / TEAM * 11 + 1 + (N + TEAM - 1) / TEAM * 3 + \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) + 16) <= 2500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
         kg_meet();
         T peak = (T)0;
         T peak_part = -kg_inf_T();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
+#if (N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
+        (N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 4 + 1) <= 2500
         #pragma unroll
 #endif
-        for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
-            i64 i = (i64)(lane + (u32)(step * TEAM));
-            if (((i64)N % TEAM) != 0 && i >= N) {
-                continue;
+        for (i64 run = 0; run < (((i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
+            bool busy = RUN == 1;
+            for (i64 step = 0; step < RUN; step++) {
+                i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
+                    continue;
+                }
+                busy = busy || i >= k;
             }
-            if (i >= k) {
-                peak_part = kg_max_T(peak_part, kg_abs_T(a[i * ((i64)N | PADDED) + k]));
+            if (busy) {
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 4 <= 2500
+                #pragma unroll
+#endif
+                for (i64 step = 0; step < RUN; step++) {
+                    i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                    if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
+                        continue;
+                    }
+                    if (i >= k) {
+                        if (huge && (shrunk[i * ((i64)N | PADDED) + k] != 0)) {
+                            a[i * ((i64)N | PADDED) + k] = a[i * ((i64)N | PADDED) + k] * (T)128;
+                        }
+                        peak_part = kg_max_T(peak_part, kg_abs_T(a[i * ((i64)N | PADDED) + k]));
+                    }
+                }
             }
         }
         peak_part = kg_across_max_f64(peak_part, partials);
@@ -735,7 +933,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
         }
         bool failed = false;
         kg_meet();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 6 <= 2500
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 11 <= 2500
         #pragma unroll
 #endif
         for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -745,18 +943,37 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
             }
             i64 k_2 = row;
             if ((u64)k_2 >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(8, k_2, N), item, 0);
+                kg_report(slot, KG_BAD_INDEX(12, k_2, N), item, 0);
                 failed = true;
                 continue;
             }
             if ((u64)row >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(8, row, N), item, 0);
+                kg_report(slot, KG_BAD_INDEX(12, row, N), item, 0);
                 failed = true;
                 continue;
             }
             T old = a[k * ((i64)N | PADDED) + j];
             a[k * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
             a[k_2 * ((i64)N | PADDED) + j] = old;
+            if (huge) {
+                i64 k_3 = row;
+                if ((u64)k_3 >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(14, k_3, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                if ((u64)row >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(14, row, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                bool old_2 = (shrunk[k * ((i64)N | PADDED) + j] != 0);
+                shrunk[k * ((i64)N | PADDED) + j] = (shrunk[row * ((i64)N | PADDED) + j] != 0);
+                shrunk[k_3 * ((i64)N | PADDED) + j] = old_2;
+                if (j > k && (shrunk[k * ((i64)N | PADDED) + j] != 0)) {
+                    a[k * ((i64)N | PADDED) + j] = a[k * ((i64)N | PADDED) + j] * (T)128;
+                }
+            }
         }
         failed = kg_across_or_bool(failed, partials);
         if (failed) {
@@ -779,7 +996,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
         }
         kg_meet();
 #if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
-        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) <= 2500
         #pragma unroll
 #endif
         for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
@@ -794,7 +1011,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
                 busy = busy || (k < i && k < j);
             }
             if (busy) {
-#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 5 <= 2500
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 9 <= 2500
                 #pragma unroll
 #endif
                 for (i64 step = 0; step < RUN; step++) {
@@ -805,8 +1022,19 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
                     i64 i = t / N;
                     i64 j = t % N;
                     if (k < i && k < j) {
-                        a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
+                        T next = a[i * ((i64)N | PADDED) + j] -
                                 a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
+                        if (kg_unlikely_bool(huge) &&
+                                ((shrunk[i * ((i64)N | PADDED) + j] != 0) || !kg_isfinite_T(next))) {
+                            next = kg_where_T((shrunk[i * ((i64)N | PADDED) + j] != 0), a[i * ((i64)N | PADDED) + j],
+                                    a[i * ((i64)N | PADDED) + j] / (T)128) -
+                                    a[i * ((i64)N | PADDED) + k] * (a[k * ((i64)N | PADDED) + j] / (T)128);
+                            shrunk[i * ((i64)N | PADDED) + j] = !kg_isfinite_T(next * (T)128);
+                            if (!(shrunk[i * ((i64)N | PADDED) + j] != 0)) {
+                                next *= (T)128;
+                            }
+                        }
+                        a[i * ((i64)N | PADDED) + j] = next;
                     }
                 }
             }
@@ -837,7 +1065,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
 }
 #elif KG_VARIANT == 1 && KG_PLAN == 2
 KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global T *a, __global i32 *pivots,
-        __global u64 *partials, u32 lane, __global u32 *slot, i64 item) {
+        __global u8 *shrunk, __global u64 *partials, u32 lane, __global u32 *slot, i64 item) {
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
@@ -859,24 +1087,70 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
         }
         pivots[i] = zero;
     }
-#if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 3 + 1 + (N + TEAM - 1) / TEAM * 6 + 1 + \
-        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 16) <= 2500
+    bool zero_2 = false;
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+        i64 i = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N * (i64)N % TEAM) != 0 && i >= ((i64)N * (i64)N)) {
+            continue;
+        }
+        shrunk[i / N * ((i64)N | PADDED) + i % N] = zero_2;
+    }
+    bool huge = false;
+    bool huge_part = false;
+    kg_meet();
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+        i64 t = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N * (i64)N % TEAM) != 0 && t >= ((i64)N * (i64)N)) {
+            continue;
+        }
+        huge_part = huge_part || !kg_isfinite_T(a[t / N * ((i64)N | PADDED) + t % N] * (T)1.8446744e+19f);
+    }
+    huge_part = kg_across_or_bool(huge_part, partials);
+    huge = huge || huge_part;
+#if N <= 4 && N * ((N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 4 + 1) + (N + TEAM - 1) / TEAM * 3 + 1 + \
+        (N + TEAM - 1) / TEAM * 11 + 1 + (N + TEAM - 1) / TEAM * 3 + \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) + 16) <= 2500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
         kg_meet();
         T peak = (T)0;
         T peak_part = -kg_inf_T();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
+#if (N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
+        (N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 4 + 1) <= 2500
         #pragma unroll
 #endif
-        for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
-            i64 i = (i64)(lane + (u32)(step * TEAM));
-            if (((i64)N % TEAM) != 0 && i >= N) {
-                continue;
+        for (i64 run = 0; run < (((i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
+            bool busy = RUN == 1;
+            for (i64 step = 0; step < RUN; step++) {
+                i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
+                    continue;
+                }
+                busy = busy || i >= k;
             }
-            if (i >= k) {
-                peak_part = kg_max_T(peak_part, kg_abs_T(a[i * ((i64)N | PADDED) + k]));
+            if (busy) {
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 4 <= 2500
+                #pragma unroll
+#endif
+                for (i64 step = 0; step < RUN; step++) {
+                    i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                    if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
+                        continue;
+                    }
+                    if (i >= k) {
+                        if (huge && (shrunk[i * ((i64)N | PADDED) + k] != 0)) {
+                            a[i * ((i64)N | PADDED) + k] = a[i * ((i64)N | PADDED) + k] * (T)128;
+                        }
+                        peak_part = kg_max_T(peak_part, kg_abs_T(a[i * ((i64)N | PADDED) + k]));
+                    }
+                }
             }
         }
         peak_part = kg_across_max_f64(peak_part, partials);
@@ -902,7 +1176,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
         }
         bool failed = false;
         kg_meet();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 6 <= 2500
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 11 <= 2500
         #pragma unroll
 #endif
         for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -912,18 +1186,37 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
             }
             i64 k_2 = row;
             if ((u64)k_2 >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(8, k_2, N), item, 0);
+                kg_report(slot, KG_BAD_INDEX(12, k_2, N), item, 0);
                 failed = true;
                 continue;
             }
             if ((u64)row >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(8, row, N), item, 0);
+                kg_report(slot, KG_BAD_INDEX(12, row, N), item, 0);
                 failed = true;
                 continue;
             }
             T old = a[k * ((i64)N | PADDED) + j];
             a[k * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
             a[k_2 * ((i64)N | PADDED) + j] = old;
+            if (huge) {
+                i64 k_3 = row;
+                if ((u64)k_3 >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(14, k_3, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                if ((u64)row >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(14, row, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                bool old_2 = (shrunk[k * ((i64)N | PADDED) + j] != 0);
+                shrunk[k * ((i64)N | PADDED) + j] = (shrunk[row * ((i64)N | PADDED) + j] != 0);
+                shrunk[k_3 * ((i64)N | PADDED) + j] = old_2;
+                if (j > k && (shrunk[k * ((i64)N | PADDED) + j] != 0)) {
+                    a[k * ((i64)N | PADDED) + j] = a[k * ((i64)N | PADDED) + j] * (T)128;
+                }
+            }
         }
         failed = kg_across_or_bool(failed, partials);
         if (failed) {
@@ -946,7 +1239,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
         }
         kg_meet();
 #if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
-        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) <= 2500
         #pragma unroll
 #endif
         for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
@@ -961,7 +1254,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
                 busy = busy || (k < i && k < j);
             }
             if (busy) {
-#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 5 <= 2500
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 9 <= 2500
                 #pragma unroll
 #endif
                 for (i64 step = 0; step < RUN; step++) {
@@ -972,8 +1265,19 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
                     i64 i = t / N;
                     i64 j = t % N;
                     if (k < i && k < j) {
-                        a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
+                        T next = a[i * ((i64)N | PADDED) + j] -
                                 a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
+                        if (kg_unlikely_bool(huge) &&
+                                ((shrunk[i * ((i64)N | PADDED) + j] != 0) || !kg_isfinite_T(next))) {
+                            next = kg_where_T((shrunk[i * ((i64)N | PADDED) + j] != 0), a[i * ((i64)N | PADDED) + j],
+                                    a[i * ((i64)N | PADDED) + j] / (T)128) -
+                                    a[i * ((i64)N | PADDED) + k] * (a[k * ((i64)N | PADDED) + j] / (T)128);
+                            shrunk[i * ((i64)N | PADDED) + j] = !kg_isfinite_T(next * (T)128);
+                            if (!(shrunk[i * ((i64)N | PADDED) + j] != 0)) {
+                                next *= (T)128;
+                            }
+                        }
+                        a[i * ((i64)N | PADDED) + j] = next;
                     }
                 }
             }
@@ -1018,11 +1322,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void LU_teams(__glob
     const u32 team = TEAMS > 1 ? (u32)thread / TEAM : 0, lane = (u32)thread % TEAM;
     __local T *a_2_array = (__local T *)(memory + START_0) + team * ROOM_0;
     __local i32 *pivots_2_array = (__local i32 *)(memory + START_1) + team * ROOM_1;
-    __local u64 *partials_array = (__local u64 *)(memory + START_2) + team * ROOM_2;
+    __local u8 *shrunk_array = (__local u8 *)(memory + START_2) + team * ROOM_2;
+    __local u64 *partials_array = (__local u64 *)(memory + START_3) + team * ROOM_3;
     const i64 item = (i64)get_group_id(0) * TEAMS + team;
     if (TEAMS > 1 && item >= items) return;
-    kg_report(fault, item_fn(&a_buf[item * (N * N)], &pivots_buf[item * N], a_2_array, pivots_2_array, partials_array,
-            lane, fault, item), item, 0);
+    kg_report(fault, item_fn(&a_buf[item * (N * N)], &pivots_buf[item * N], a_2_array, pivots_2_array, shrunk_array,
+            partials_array, lane, fault, item), item, 0);
 }
 #elif KG_PLAN == 2
 // A bounded grid of teams loops over the items. Their arrays are in a scratch buffer.
@@ -1040,9 +1345,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void LU_teams(__glob
     const u32 team = TEAMS > 1 ? (u32)thread / TEAM : 0, lane = (u32)thread % TEAM;
     __global T *a_2_array = (__global T *)(memory + START_0) + team * ROOM_0;
     __global i32 *pivots_2_array = (__global i32 *)(memory + START_1) + team * ROOM_1;
-    __global u64 *partials_array = (__global u64 *)(memory + START_2) + team * ROOM_2;
+    __global u8 *shrunk_array = (__global u8 *)(memory + START_2) + team * ROOM_2;
+    __global u64 *partials_array = (__global u64 *)(memory + START_3) + team * ROOM_3;
     for (i64 item = get_group_id(0); item < items; item += get_num_groups(0)) {
-        kg_report(fault, item_fn(&a_buf[item * (N * N)], &pivots_buf[item * N], a_2_array, pivots_2_array,
+        kg_report(fault, item_fn(&a_buf[item * (N * N)], &pivots_buf[item * N], a_2_array, pivots_2_array, shrunk_array,
                 partials_array, lane, fault, item), item, 0);
         kg_meet();
     }

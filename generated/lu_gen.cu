@@ -18,12 +18,14 @@
 #define RUN 2
 #define ROOM_0 420
 #define ROOM_1 20
-#define ROOM_2 1
+#define ROOM_2 420
+#define ROOM_3 1
 #define TEAMS 4
 #define START_0 0
 #define START_1 6720
 #define START_2 7040
-#define BYTES 7072
+#define START_3 8720
+#define BYTES 8752
 #define BLOCK 128
 #endif
 
@@ -63,6 +65,28 @@ KG_INLINE void kg_meet(void) {
     else if (TEAM > 1) __syncwarp(kg_lanes());
 }
 
+// Gives each thread the merge of the whole team's values, in a fixed order.
+KG_INLINE bool kg_across_or_bool(bool value, u64 *words) {
+#if TEAM > 1
+    u8 *slots = (u8 *)words;
+    const int thread = threadIdx.x;
+    KG_UNROLL for (int step = 1; step < KG_MIN(TEAM, 32); step *= 2) {
+        const bool other = __shfl_xor_sync(kg_lanes(), value, step);
+        value = value | other;
+    }
+    if (TEAM <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    kg_meet();
+    value = slots[thread % SLOTS];
+    KG_UNROLL for (int step = 1; step < SLOTS; step *= 2) {
+        const bool other = __shfl_xor_sync(kg_lanes(), value, step);
+        value = value | other;
+    }
+    kg_meet();
+#endif
+    return value;
+}
+
 KG_INLINE T kg_abs_T(T x) { return fabs(x); }
 KG_INLINE i64 kg_min_i64(i64 a, i64 b) { return a < b ? a : b; }
 
@@ -94,30 +118,8 @@ KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
 }
 
 #define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
-
-// Gives each thread the merge of the whole team's values, in a fixed order.
-KG_INLINE bool kg_across_or_bool(bool value, u64 *words) {
-#if TEAM > 1
-    u8 *slots = (u8 *)words;
-    const int thread = threadIdx.x;
-    KG_UNROLL for (int step = 1; step < KG_MIN(TEAM, 32); step *= 2) {
-        const bool other = __shfl_xor_sync(kg_lanes(), value, step);
-        value = value | other;
-    }
-    if (TEAM <= 32) return value;
-    if (thread % 32 == 0) slots[thread / 32] = value;
-    kg_meet();
-    value = slots[thread % SLOTS];
-    KG_UNROLL for (int step = 1; step < SLOTS; step *= 2) {
-        const bool other = __shfl_xor_sync(kg_lanes(), value, step);
-        value = value | other;
-    }
-    kg_meet();
-#endif
-    return value;
-}
-
 #define KG_NO_FAULT kg_failure(0, 0, 0)
+KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
 
 #if KG_VARIANT == 0
 KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
@@ -236,8 +238,11 @@ KG_INLINE bool kg_lt_T(double a, double b) { return a < b; }
 KG_INLINE T kg_div_T(T a, T b) { return __ddiv_rn(a, b); }
 #endif
 
+KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
+
 #if KG_VARIANT == 0
-KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *partials, u32 lane, u32 *slot, i64 item) {
+KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u8 *shrunk, u64 *partials, u32 lane, u32 *slot,
+        i64 item) {
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
@@ -259,24 +264,70 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *pa
         }
         pivots[i] = zero;
     }
-#if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 3 + 1 + (N + TEAM - 1) / TEAM * 6 + 1 + \
-        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 16) <= 2500
+    bool zero_2 = false;
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+        i64 i = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N * (i64)N % TEAM) != 0 && i >= ((i64)N * (i64)N)) {
+            continue;
+        }
+        shrunk[i / N * ((i64)N | PADDED) + i % N] = zero_2;
+    }
+    bool huge = false;
+    bool huge_part = false;
+    kg_meet();
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+        i64 t = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N * (i64)N % TEAM) != 0 && t >= ((i64)N * (i64)N)) {
+            continue;
+        }
+        huge_part = huge_part || !kg_isfinite_T(a[t / N * ((i64)N | PADDED) + t % N] * (T)1.8446744e+19f);
+    }
+    huge_part = kg_across_or_bool(huge_part, partials);
+    huge = huge || huge_part;
+#if N <= 4 && N * ((N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 4 + 1) + (N + TEAM - 1) / TEAM * 3 + 1 + \
+        (N + TEAM - 1) / TEAM * 11 + 1 + (N + TEAM - 1) / TEAM * 3 + \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) + 16) <= 2500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
         kg_meet();
         T peak = (T)0;
         T peak_part = -kg_inf_T();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
+#if (N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
+        (N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 4 + 1) <= 2500
         #pragma unroll
 #endif
-        for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
-            i64 i = (i64)(lane + (u32)(step * TEAM));
-            if (((i64)N % TEAM) != 0 && i >= N) {
-                continue;
+        for (i64 run = 0; run < (((i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
+            bool busy = RUN == 1;
+            for (i64 step = 0; step < RUN; step++) {
+                i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
+                    continue;
+                }
+                busy = busy || i >= k;
             }
-            if (i >= k) {
-                peak_part = kg_max_T(peak_part, kg_abs_T(a[i * ((i64)N | PADDED) + k]));
+            if (busy) {
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 4 <= 2500
+                #pragma unroll
+#endif
+                for (i64 step = 0; step < RUN; step++) {
+                    i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                    if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
+                        continue;
+                    }
+                    if (i >= k) {
+                        if (huge && (shrunk[i * ((i64)N | PADDED) + k] != 0)) {
+                            a[i * ((i64)N | PADDED) + k] = a[i * ((i64)N | PADDED) + k] * (T)128;
+                        }
+                        peak_part = kg_max_T(peak_part, kg_abs_T(a[i * ((i64)N | PADDED) + k]));
+                    }
+                }
             }
         }
         peak_part = kg_across_max_f32(peak_part, partials);
@@ -302,7 +353,7 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *pa
         }
         bool failed = false;
         kg_meet();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 6 <= 2500
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 11 <= 2500
         #pragma unroll
 #endif
         for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -312,18 +363,37 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *pa
             }
             i64 k_2 = row;
             if ((u64)k_2 >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(8, k_2, N), item, 0);
+                kg_report(slot, KG_BAD_INDEX(12, k_2, N), item, 0);
                 failed = true;
                 continue;
             }
             if ((u64)row >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(8, row, N), item, 0);
+                kg_report(slot, KG_BAD_INDEX(12, row, N), item, 0);
                 failed = true;
                 continue;
             }
             T old = a[k * ((i64)N | PADDED) + j];
             a[k * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
             a[k_2 * ((i64)N | PADDED) + j] = old;
+            if (huge) {
+                i64 k_3 = row;
+                if ((u64)k_3 >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(14, k_3, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                if ((u64)row >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(14, row, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                bool old_2 = (shrunk[k * ((i64)N | PADDED) + j] != 0);
+                shrunk[k * ((i64)N | PADDED) + j] = (shrunk[row * ((i64)N | PADDED) + j] != 0);
+                shrunk[k_3 * ((i64)N | PADDED) + j] = old_2;
+                if (j > k && (shrunk[k * ((i64)N | PADDED) + j] != 0)) {
+                    a[k * ((i64)N | PADDED) + j] = a[k * ((i64)N | PADDED) + j] * (T)128;
+                }
+            }
         }
         failed = kg_across_or_bool(failed, partials);
         if (failed) {
@@ -346,7 +416,7 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *pa
         }
         kg_meet();
 #if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
-        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) <= 2500
         #pragma unroll
 #endif
         for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
@@ -361,7 +431,7 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *pa
                 busy = busy || (k < i && k < j);
             }
             if (busy) {
-#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 5 <= 2500
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 9 <= 2500
                 #pragma unroll
 #endif
                 for (i64 step = 0; step < RUN; step++) {
@@ -372,8 +442,19 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *pa
                     i64 i = t / N;
                     i64 j = t % N;
                     if (k < i && k < j) {
-                        a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
+                        T next = a[i * ((i64)N | PADDED) + j] -
                                 a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
+                        if (kg_unlikely_bool(huge) &&
+                                ((shrunk[i * ((i64)N | PADDED) + j] != 0) || !kg_isfinite_T(next))) {
+                            next = kg_where_T((shrunk[i * ((i64)N | PADDED) + j] != 0), a[i * ((i64)N | PADDED) + j],
+                                    a[i * ((i64)N | PADDED) + j] / (T)128) -
+                                    a[i * ((i64)N | PADDED) + k] * (a[k * ((i64)N | PADDED) + j] / (T)128);
+                            shrunk[i * ((i64)N | PADDED) + j] = !kg_isfinite_T(next * (T)128);
+                            if (!(shrunk[i * ((i64)N | PADDED) + j] != 0)) {
+                                next *= (T)128;
+                            }
+                        }
+                        a[i * ((i64)N | PADDED) + j] = next;
                     }
                 }
             }
@@ -403,7 +484,8 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *pa
     return KG_NO_FAULT;
 }
 #elif KG_VARIANT == 1
-KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *partials, u32 lane, u32 *slot, i64 item) {
+KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u8 *shrunk, u64 *partials, u32 lane, u32 *slot,
+        i64 item) {
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
@@ -425,24 +507,70 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *pa
         }
         pivots[i] = zero;
     }
-#if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 3 + 1 + (N + TEAM - 1) / TEAM * 6 + 1 + \
-        (N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 16) <= 2500
+    bool zero_2 = false;
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+        i64 i = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N * (i64)N % TEAM) != 0 && i >= ((i64)N * (i64)N)) {
+            continue;
+        }
+        shrunk[i / N * ((i64)N | PADDED) + i % N] = zero_2;
+    }
+    bool huge = false;
+    bool huge_part = false;
+    kg_meet();
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+        i64 t = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N * (i64)N % TEAM) != 0 && t >= ((i64)N * (i64)N)) {
+            continue;
+        }
+        huge_part = huge_part || !kg_isfinite_T(a[t / N * ((i64)N | PADDED) + t % N] * (T)1.8446744e+19f);
+    }
+    huge_part = kg_across_or_bool(huge_part, partials);
+    huge = huge || huge_part;
+#if N <= 4 && N * ((N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 4 + 1) + (N + TEAM - 1) / TEAM * 3 + 1 + \
+        (N + TEAM - 1) / TEAM * 11 + 1 + (N + TEAM - 1) / TEAM * 3 + \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) + 16) <= 2500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
         kg_meet();
         T peak = (T)0;
         T peak_part = -kg_inf_T();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
+#if (N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
+        (N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 4 + 1) <= 2500
         #pragma unroll
 #endif
-        for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
-            i64 i = (i64)(lane + (u32)(step * TEAM));
-            if (((i64)N % TEAM) != 0 && i >= N) {
-                continue;
+        for (i64 run = 0; run < (((i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
+            bool busy = RUN == 1;
+            for (i64 step = 0; step < RUN; step++) {
+                i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
+                    continue;
+                }
+                busy = busy || i >= k;
             }
-            if (i >= k) {
-                peak_part = kg_max_T(peak_part, kg_abs_T(a[i * ((i64)N | PADDED) + k]));
+            if (busy) {
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 4 <= 2500
+                #pragma unroll
+#endif
+                for (i64 step = 0; step < RUN; step++) {
+                    i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                    if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
+                        continue;
+                    }
+                    if (i >= k) {
+                        if (huge && (shrunk[i * ((i64)N | PADDED) + k] != 0)) {
+                            a[i * ((i64)N | PADDED) + k] = a[i * ((i64)N | PADDED) + k] * (T)128;
+                        }
+                        peak_part = kg_max_T(peak_part, kg_abs_T(a[i * ((i64)N | PADDED) + k]));
+                    }
+                }
             }
         }
         peak_part = kg_across_max_f64(peak_part, partials);
@@ -468,7 +596,7 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *pa
         }
         bool failed = false;
         kg_meet();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 6 <= 2500
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 11 <= 2500
         #pragma unroll
 #endif
         for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -478,18 +606,37 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *pa
             }
             i64 k_2 = row;
             if ((u64)k_2 >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(8, k_2, N), item, 0);
+                kg_report(slot, KG_BAD_INDEX(12, k_2, N), item, 0);
                 failed = true;
                 continue;
             }
             if ((u64)row >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(8, row, N), item, 0);
+                kg_report(slot, KG_BAD_INDEX(12, row, N), item, 0);
                 failed = true;
                 continue;
             }
             T old = a[k * ((i64)N | PADDED) + j];
             a[k * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
             a[k_2 * ((i64)N | PADDED) + j] = old;
+            if (huge) {
+                i64 k_3 = row;
+                if ((u64)k_3 >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(14, k_3, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                if ((u64)row >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(14, row, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                bool old_2 = (shrunk[k * ((i64)N | PADDED) + j] != 0);
+                shrunk[k * ((i64)N | PADDED) + j] = (shrunk[row * ((i64)N | PADDED) + j] != 0);
+                shrunk[k_3 * ((i64)N | PADDED) + j] = old_2;
+                if (j > k && (shrunk[k * ((i64)N | PADDED) + j] != 0)) {
+                    a[k * ((i64)N | PADDED) + j] = a[k * ((i64)N | PADDED) + j] * (T)128;
+                }
+            }
         }
         failed = kg_across_or_bool(failed, partials);
         if (failed) {
@@ -512,7 +659,7 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *pa
         }
         kg_meet();
 #if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
-        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) <= 2500
         #pragma unroll
 #endif
         for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
@@ -527,7 +674,7 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *pa
                 busy = busy || (k < i && k < j);
             }
             if (busy) {
-#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 5 <= 2500
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 9 <= 2500
                 #pragma unroll
 #endif
                 for (i64 step = 0; step < RUN; step++) {
@@ -538,8 +685,19 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u64 *pa
                     i64 i = t / N;
                     i64 j = t % N;
                     if (k < i && k < j) {
-                        a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
+                        T next = a[i * ((i64)N | PADDED) + j] -
                                 a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
+                        if (kg_unlikely_bool(huge) &&
+                                ((shrunk[i * ((i64)N | PADDED) + j] != 0) || !kg_isfinite_T(next))) {
+                            next = kg_where_T((shrunk[i * ((i64)N | PADDED) + j] != 0), a[i * ((i64)N | PADDED) + j],
+                                    a[i * ((i64)N | PADDED) + j] / (T)128) -
+                                    a[i * ((i64)N | PADDED) + k] * (a[k * ((i64)N | PADDED) + j] / (T)128);
+                            shrunk[i * ((i64)N | PADDED) + j] = !kg_isfinite_T(next * (T)128);
+                            if (!(shrunk[i * ((i64)N | PADDED) + j] != 0)) {
+                                next *= (T)128;
+                            }
+                        }
+                        a[i * ((i64)N | PADDED) + j] = next;
                     }
                 }
             }
@@ -578,11 +736,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) LU_teams(T *a_buf, i32 *pivo
     const u32 team = TEAMS > 1 ? (u32)thread / TEAM : 0, lane = (u32)thread % TEAM;
     T *a_2_array = (T *)(memory + START_0) + team * ROOM_0;
     i32 *pivots_2_array = (i32 *)(memory + START_1) + team * ROOM_1;
-    u64 *partials_array = (u64 *)(memory + START_2) + team * ROOM_2;
+    u8 *shrunk_array = (u8 *)(memory + START_2) + team * ROOM_2;
+    u64 *partials_array = (u64 *)(memory + START_3) + team * ROOM_3;
     const i64 item = (i64)blockIdx.x * TEAMS + team;
     if (TEAMS > 1 && item >= items) return;
-    kg_report(fault, item_fn(&a_buf[item * (N * N)], &pivots_buf[item * N], a_2_array, pivots_2_array, partials_array,
-            lane, fault, item), item, 0);
+    kg_report(fault, item_fn(&a_buf[item * (N * N)], &pivots_buf[item * N], a_2_array, pivots_2_array, shrunk_array,
+            partials_array, lane, fault, item), item, 0);
 }
 #elif KG_PLAN == 1
 // A team takes an item. The arrays that its threads share need more shared memory than a block has unasked.
@@ -592,11 +751,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) LU_teams(T *a_buf, i32 *pivo
     const u32 team = TEAMS > 1 ? (u32)thread / TEAM : 0, lane = (u32)thread % TEAM;
     T *a_2_array = (T *)(memory + START_0) + team * ROOM_0;
     i32 *pivots_2_array = (i32 *)(memory + START_1) + team * ROOM_1;
-    u64 *partials_array = (u64 *)(memory + START_2) + team * ROOM_2;
+    u8 *shrunk_array = (u8 *)(memory + START_2) + team * ROOM_2;
+    u64 *partials_array = (u64 *)(memory + START_3) + team * ROOM_3;
     const i64 item = (i64)blockIdx.x * TEAMS + team;
     if (TEAMS > 1 && item >= items) return;
-    kg_report(fault, item_fn(&a_buf[item * (N * N)], &pivots_buf[item * N], a_2_array, pivots_2_array, partials_array,
-            lane, fault, item), item, 0);
+    kg_report(fault, item_fn(&a_buf[item * (N * N)], &pivots_buf[item * N], a_2_array, pivots_2_array, shrunk_array,
+            partials_array, lane, fault, item), item, 0);
 }
 #elif KG_PLAN == 2
 // A bounded grid of teams loops over the items. Their arrays are in a scratch buffer.
@@ -607,9 +767,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     const u32 team = TEAMS > 1 ? (u32)thread / TEAM : 0, lane = (u32)thread % TEAM;
     T *a_2_array = (T *)(memory + START_0) + team * ROOM_0;
     i32 *pivots_2_array = (i32 *)(memory + START_1) + team * ROOM_1;
-    u64 *partials_array = (u64 *)(memory + START_2) + team * ROOM_2;
+    u8 *shrunk_array = (u8 *)(memory + START_2) + team * ROOM_2;
+    u64 *partials_array = (u64 *)(memory + START_3) + team * ROOM_3;
     for (i64 item = blockIdx.x; item < items; item += gridDim.x) {
-        kg_report(fault, item_fn(&a_buf[item * (N * N)], &pivots_buf[item * N], a_2_array, pivots_2_array,
+        kg_report(fault, item_fn(&a_buf[item * (N * N)], &pivots_buf[item * N], a_2_array, pivots_2_array, shrunk_array,
                 partials_array, lane, fault, item), item, 0);
         kg_meet();
     }

@@ -39,10 +39,20 @@ kernels:
       a: inout [][N][N]T
       pivots: out [][N]int32
     body: |
+      // An element may overflow on its way to a value that fits. Meanwhile it is kept shrunk, by more than N.
+      const room = 128
+      var shrunk [N][N]bool
+      huge := false
+      for t := range threads(N * N) {
+          huge = huge || !isfinite(a[t/N][t%N]*0x1p64) // beyond what N steps can double it by
+      }
       for k := range N {
           var peak T
           for i := range threads(N) {
               if i >= k {
+                  if huge && shrunk[i][k] {
+                      a[i][k] *= room
+                  }
                   peak = max(peak, abs(a[i][k]))
               }
           }
@@ -55,6 +65,11 @@ kernels:
           pivots[k] = int32(row)
           for j := range threads(N) {
               a[k][j], a[row][j] = a[row][j], a[k][j]
+              if huge {
+                  if shrunk[k][j], shrunk[row][j] = shrunk[row][j], shrunk[k][j]; j > k && shrunk[k][j] {
+                      a[k][j] *= room
+                  }
+              }
           }
           pivot := a[k][k]
           for i := range threads(N) {
@@ -64,7 +79,14 @@ kernels:
           }
           for t := range threads(N * N) {
               if i, j := t/N, t%N; k < i && k < j {
-                  a[i][j] -= a[i][k] * a[k][j]
+                  next := a[i][j] - a[i][k]*a[k][j]
+                  if unlikely(huge) && (shrunk[i][j] || !isfinite(next)) {
+                      next = where(shrunk[i][j], a[i][j], a[i][j]/room) - a[i][k]*(a[k][j]/room)
+                      if shrunk[i][j] = !isfinite(next * room); !shrunk[i][j] {
+                          next *= room
+                      }
+                  }
+                  a[i][j] = next
               }
           }
       }

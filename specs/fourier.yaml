@@ -27,6 +27,9 @@ funcs: |
       return complex(c, -s)
   }
 
+  // times is z*w without the check for overflow, of which a factor of modulus 1 has no need.
+  func times(z, w T) T { return complex(real(z)*real(w)-imag(z)*imag(w), real(z)*imag(w)+imag(z)*real(w)) }
+
   // turned returns z times exp(-2 pi i k / 16), for k below 8.
   func turned(z T, k int) T {
       const half, cosine, sine = math.Sqrt2 / 2, 0.92387953251128675613, 0.38268343236508977173
@@ -35,11 +38,11 @@ funcs: |
       }
       switch k & 3 {
       case 1:
-          return z * complex(cosine, -sine)
+          return times(z, complex(cosine, -sine))
       case 2:
-          return z * complex(half, -half)
+          return times(z, complex(half, -half))
       case 3:
-          return z * complex(sine, -cosine)
+          return times(z, complex(sine, -cosine))
       }
       return z
   }
@@ -62,17 +65,25 @@ funcs: |
   // reversed returns the bits of i in reverse, as a number below radix.
   func reversed(i, radix int) int { return (i&1<<3 | i&2<<1 | i&4>>1 | i&8>>3) * radix / 16 }
 
-  // The inverse is the same transform with the parts swapped. It divides before each pass, so that nothing overflows.
-  func entering(z T, inverse bool, radix int) T {
+  // The inverse is the same transform with the parts swapped, and divides before each pass. Both work at half the
+  // scale, as a turn can overflow where the parts of all results fit.
+  func entering(z T, inverse bool, radix int, first, last bool) T {
       if inverse {
-          return complex(divided(imag(z), radix), divided(real(z), radix))
+          return shrunk(complex(imag(z), real(z)), radix*where(first, 2, 1)/where(last, 2, 1))
       }
-      return z
+      return where(first && N > 4, shrunk(z, 2), z)
   }
 
-  func leaving(z T, inverse bool) T { return where(inverse, complex(imag(z), real(z)), z) }
+  func leaving(z T, inverse, last bool) T {
+      if inverse {
+          return complex(imag(z), real(z))
+      }
+      return where(last && N > 4, z+z, z)
+  }
 
-  func divided[F float32 | float64](x F, radix int) F { return x * (F(16/radix) * (1.0 / 16)) }
+  func shrunk(z T, by int) T { return complex(divided(real(z), by), divided(imag(z), by)) }
+
+  func divided[F float32 | float64](x F, by int) F { return x * (F(32/by) * (1.0 / 32)) }
 
   // transform is Stockham's method, with up to 16 points for each thread. The first pass takes
   // the radix that is left over, as it needs no twiddle factors. The others have radix 16.
@@ -82,14 +93,14 @@ funcs: |
       var held [holders][16]T
       for t := range threads(holders) {
           for j := range points {
-              held[t][j] = entering(x[t+j*holders], inverse, radix)
+              held[t][j] = entering(x[t+j*holders], inverse, radix, true, later == 0)
           }
           butterflies(&held[t], points, radix)
       }
       for t := range threads(holders) {
           stride := max(points/radix, 1)
           for j := range points {
-              y[(t+j%stride*holders)*radix+reversed(j/stride, radix)] = leaving(held[t][j], inverse)
+              y[(t+j%stride*holders)*radix+reversed(j/stride, radix)] = leaving(held[t][j], inverse, later == 0)
           }
       }
       for pass := range later {
@@ -97,21 +108,21 @@ funcs: |
           for t := range threads(holders) {
               var twiddles [16]T
               for j := range 16 {
-                  held[t][j] = entering(y[t+j*holders], inverse, 16)
+                  held[t][j] = entering(y[t+j*holders], inverse, 16, false, pass == later-1)
                   if low := j & -j; j > low {
-                      twiddles[j] = twiddles[j-low] * twiddles[low]
+                      twiddles[j] = times(twiddles[j-low], twiddles[low])
                   } else if j > 0 {
                       twiddles[j] = root(int32(t & (span - 1) * j * (256 / span)))
                   }
                   if j > 0 {
-                      held[t][j] *= twiddles[j]
+                      held[t][j] = times(held[t][j], twiddles[j])
                   }
               }
               butterflies(&held[t], 16, 16)
           }
           for t := range threads(holders) {
               for j := range 16 {
-                  y[t&-span*16+t&(span-1)+reversed(j, 16)*span] = leaving(held[t][j], inverse)
+                  y[t&-span*16+t&(span-1)+reversed(j, 16)*span] = leaving(held[t][j], inverse, pass == later-1)
               }
           }
       }

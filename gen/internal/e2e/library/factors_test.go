@@ -87,3 +87,31 @@ func testLU[T float](t *testing.T) {
 		}
 	})
 }
+
+func TestLUOfHugeValues(t *testing.T) {
+	gputest.BothFloats(t, testLUOfHugeValues[float32], testLUOfHugeValues[float64])
+}
+
+// Two elements of the last column overflow on the way, and their rows are swapped meanwhile.
+func testLUOfHugeValues[T float](t *testing.T) {
+	_, least, greatest := gputest.Limits[T]()
+	_, exponent := math.Frexp(greatest)
+	huge, tiny := T(math.Ldexp(0.75, exponent)), T(least)
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		a := gputest.Upload(t, dev, []T{
+			1, 0, 0, 0, huge,
+			-0.5, 0.75, 1, 0, huge,
+			-1, 0.5, 0.5, 1, huge,
+			0, 1, 0, 0, huge,
+			0, 0, 0, 0, tiny,
+		})
+		gputest.Must(t, generated.LU(dev, 5, a, gputest.Expect(t, dev, []int32{0, 3, 3, 3, 4}, 0)))
+		gputest.Equal(t, a, []T{
+			1, 0, 0, 0, huge,
+			0, 1, 0, 0, huge,
+			-0.5, 0.75, 1, 0, 0.75 * huge,
+			-1, 0.5, 0.5, 1, 1.125 * huge,
+			0, 0, 0, 0, tiny,
+		})
+	})
+}

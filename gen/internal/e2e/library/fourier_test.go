@@ -77,3 +77,49 @@ func TestFFTEdges(t *testing.T) {
 		}
 	})
 }
+
+// In the odd bins of 8, the modulus overflows although both parts fit.
+func TestFFTOfHugeModuli(t *testing.T) {
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		for _, n := range []int{8, 4096} {
+			x := make([]complex64, 2*n)
+			x[n/8], x[5*n/8], x[n] = 3e38, -1e38, 0x1p-148
+			buffer, err := gpu.Upload(dev, x)
+			gputest.Must(t, err)
+			gputest.Must(t, generated.FFT(dev, n, buffer, buffer))
+			for k, got := range gputest.Download(t, buffer) {
+				want, tolerance := complex128(x[n]), 0.0
+				if k < n {
+					want, tolerance = (complex128(x[n/8])+complex128(x[5*n/8])*complex(float64(1-k%2*2), 0))*cmplx.Rect(1, -math.Pi/4*float64(k%8)), 1e32
+				}
+				if !(cmplx.Abs(complex128(got)-want) <= tolerance) {
+					t.Fatalf("N = %d: element %d is %v, want %v", n, k, got, want)
+				}
+			}
+		}
+	})
+}
+
+// Turned, the 16 corners point almost one way, so the mean of the first pass has a part that overflows.
+func TestInverseFFTOfHugeModuli(t *testing.T) {
+	const n, part = 4096, 3.3e38
+	x := make([]complex64, n)
+	for j := range 16 {
+		sin, cos := math.Sincos(math.Pi * float64(j) / 8)
+		x[j*n/16] = complex64(complex(math.Copysign(part, cos), math.Copysign(part, -sin)))
+	}
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		buffer, err := gpu.Upload(dev, x)
+		gputest.Must(t, err)
+		gputest.Must(t, generated.InverseFFT(dev, n, buffer, buffer))
+		for k, got := range gputest.Download(t, buffer) {
+			var want complex128
+			for j := range 16 {
+				want += complex128(x[j*n/16]) * cmplx.Rect(1.0/n, math.Pi*float64(j*k%16)/8)
+			}
+			if !(cmplx.Abs(complex128(got)-want) <= 1e30) {
+				t.Fatalf("element %d is %v, want %v", k, got, want)
+			}
+		}
+	})
+}

@@ -44,6 +44,7 @@ type Order struct {
 type Product struct {
 	Left, Right int   // places in Lefts and Rights
 	MultiplyAdd *Func // func(sum, left, right State) State
+	Grows       bool  // whether its Scaled must also give a tiny sum scaled up, as dotScaled does
 }
 
 // An Operand is one side of one or more products.

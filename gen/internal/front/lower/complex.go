@@ -7,6 +7,7 @@ import (
 	"go/types"
 
 	"github.com/kerngen/kerngen/gen/internal/front/check"
+	"github.com/kerngen/kerngen/gen/internal/front/flow"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 )
 
@@ -65,12 +66,17 @@ func (l *lowerer) multipliedIn(t *ir.Type) *ir.Type {
 	return t
 }
 
+// guardsRange reports whether products in a type need checks to have the range that they have in Go.
+func (l *lowerer) guardsRange(t *ir.Type) bool { return t == ir.Complex64 && l.Kernel.Math != "fast" }
+
 func (l *lowerer) complexBinary(op token.Token, x, y value, at ast.Node) value {
-	t := x.typ
+	t, name := x.typ, complexOperators[op]
 	if op == token.MUL || op == token.QUO {
-		t = l.multipliedIn(t)
+		if t = l.multipliedIn(t); l.guardsRange(t) {
+			name += "InRange"
+		}
 	}
-	return l.asComplex(x.typ, l.callHidden(complexOperators[op], partOf(t), at, l.asComplex(t, x, at), l.asComplex(t, y, at)), at)
+	return l.asComplex(x.typ, l.callHidden(name, partOf(t), at, l.asComplex(t, x, at), l.asComplex(t, y, at)), at)
 }
 
 func (l *lowerer) complexUnary(op token.Token, z value, at ast.Node) value {
@@ -84,15 +90,24 @@ func (l *lowerer) complexSum(name string, e *ast.CallExpr, z value) value {
 	return l.complexOf(l.combineOver(name, e, valueOf(re)).expr, l.combineOver(name, e, valueOf(im)).expr, e)
 }
 
+// partScaled is dotScaled of one of the four products of a complex dot, which needs it only where that overflows.
+const partScaled = "partScaled"
+
 // complexDot is four products of parts, which share their operands.
 func (l *lowerer) complexDot(e *ast.CallExpr, x, y value, transposed [2]bool) value {
-	part := partOf(l.multipliedIn(x.typ))
-	dot := func(a, b ir.Expr) ir.Expr {
-		return l.product("dot", e, l.convert(part, a), l.convert(part, b), transposed).expr
+	t := l.multipliedIn(x.typ)
+	product := func(name string, a, b ir.Expr) ir.Expr {
+		return l.product(name, e, l.convert(partOf(t), a), l.convert(partOf(t), b), transposed).expr
+	}
+	join := func(op token.Token, a, b, c, d ir.Expr) ir.Expr {
+		first, second := product("dot", a, b), product("dot", c, d)
+		if !l.guardsRange(t) || l.callsOrder || l.Flow.Calls&flow.Attention != 0 {
+			return &ir.Binary{Op: op, X: first, Y: second}
+		}
+		return l.callHidden("_addDots", partOf(t), e, valueOf(first), valueOf(product(partScaled, a, b)),
+			valueOf(l.unary(op, second)), valueOf(l.unary(op, product(partScaled, c, d)))).expr
 	}
 	a, b := l.parts(x)
 	c, d := l.parts(y)
-	re := &ir.Binary{Op: token.SUB, X: dot(a, c), Y: dot(b, d)}
-	im := &ir.Binary{Op: token.ADD, X: dot(a, d), Y: dot(b, c)}
-	return l.asComplex(x.typ, l.complexOf(re, im, e), e)
+	return l.asComplex(x.typ, l.complexOf(join(token.SUB, a, c, b, d), join(token.ADD, a, d, b, c), e), e)
 }

@@ -97,7 +97,7 @@ func (s *splitter) combined(c *collective) ir.Expr {
 		role, name = ir.Before, "before"
 	case c.isScan() && !s.totals && s.Flow.SeesTotals:
 		role, name = ir.Through, "through"
-	case c.name == "dotScaled":
+	case c.name == "dotScaled" || c.name == partScaled:
 		role, name = ir.Scaled, "scaled"
 		if s.ordering != nil {
 			s.refuse(c.node, "order keeps only the sums of the elements that it moves, so a body that calls it cannot call dotScaled")

@@ -22,14 +22,15 @@ type factor struct {
 
 // splitProduct cuts a body into the operands of its calls of dot, and the rest.
 func (l *lowerer) splitProduct(steps []*step) *ir.Program {
-	if len(l.calls) == 0 {
+	calls := slices.DeleteFunc(slices.Clone(l.calls), func(c *collective) bool { return c.name == partScaled })
+	if len(calls) == 0 {
 		l.refuse(l.Body.Body, "the body of a %s must call dot", l.Kernel.Op.Text)
-	} else if len(l.calls) > maxProducts {
+	} else if len(calls) > maxProducts {
 		counting := ""
-		if len(slices.CompactFunc(slices.Clone(l.calls), func(a, b *collective) bool { return a.node == b.node })) < len(l.calls) {
+		if len(slices.CompactFunc(slices.Clone(calls), func(a, b *collective) bool { return a.node == b.node })) < len(calls) {
 			counting = ", and a call on complex numbers counts as four"
 		}
-		l.refuse(l.calls[maxProducts].node, "a body calls dot at most %d times%s; split the kernel", maxProducts, counting)
+		l.refuse(calls[maxProducts].node, "a body calls dot at most %d times%s; split the kernel", maxProducts, counting)
 	}
 	s := l.newSplitter(steps)
 	p := s.program
@@ -50,6 +51,9 @@ func (l *lowerer) splitProduct(steps []*step) *ir.Program {
 			p.Products = append(p.Products, ir.Product{Left: places[0], Right: places[1], MultiplyAdd: l.multiplyAdd(dot)})
 			s.callsAt[dot.level] = []*collective{dot}
 			s.addLevel(dot.level)
+		}
+		if dot.name == "dotScaled" {
+			p.Products[dot.level].Grows = true
 		}
 	}
 	var inOperands []map[*ir.Var]bool

@@ -94,9 +94,10 @@ func productOf(v *plan.Variant, program *ir.Program) (pr product, ok bool) {
 		d.Alarm = map[*ir.Type]string{ir.Float32: "1.0384594e+34f", ir.Float64: "5.486124068793689e+303"}[state] // 2¹¹³, 2¹⁰⁰⁹
 		pr.Dots = append(pr.Dots, d)
 	}
+	grows := func(d dot) bool { return d.UsesScaled && program.Products[d.Level].Grows }
 	for i, d := range pr.Dots {
 		pr.Dots[i].Partners = slices.DeleteFunc(slices.Clone(pr.Dots), func(other dot) bool {
-			return other.Level == d.Level || !other.UsesScaled || !d.UsesScaled || !other.Redoes
+			return other.Level == d.Level || !grows(other) || !grows(d) || !other.Redoes
 		})
 	}
 	outside := arraysOf(v, program, program.Item)

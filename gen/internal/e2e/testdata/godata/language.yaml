@@ -54,6 +54,24 @@ kernels:
       r: out [][7]T
     body: r = operators(x, y)
 
+  - name: complex_range
+    op: map
+    args:
+      x: in []complex64
+      y: in []complex64
+      product: out []complex64
+      quotient: out []complex64
+    body: product, quotient = x*y, x/y
+
+  - name: complex_outer
+    op: matmul
+    args:
+      n: int
+      a: in [][n][1]complex64
+      b: in [][1][n]complex64
+      c: out [][n][n]complex64
+    body: c = dot(a, b)
+
   - name: correlate
     op: reduce
     type: [complex64, complex128]

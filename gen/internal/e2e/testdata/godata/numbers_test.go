@@ -122,6 +122,33 @@ func testComplexOperators[C complex64 | complex128](t *testing.T) {
 	})
 }
 
+// With default math, complex64 keeps the range that it has in Go.
+func TestComplexRange(t *testing.T) {
+	values := []complex64{1 + 1i, 3, 2e19 + 1e19i, 2e19 + 0.7e19i, 0x1p100 + 0x1p100i, 2e38 + 2e38i, 3e38 - 1e38i, 1e-45 + 1e-45i, 3e-45 + 1e-45i, 1e-30i}
+	n := len(values)
+	x, y := gputest.Make(n*n, func(i int) complex64 { return values[i/n] }), slices.Repeat(values, n)
+	check := func(t *testing.T, name string, results *gpu.Buffer[complex64], exact func(x, y complex128) complex128) {
+		for i, got := range download(t, results) {
+			want := exact(complex128(x[i]), complex128(y[i]))
+			agrees := func(got float32, want, other float64) bool {
+				return got == float32(want) || math.Abs(float64(got)-want) <= 0x1p-22*min(math.Hypot(want, other), 4*math.MaxFloat32)+0x1p-148
+			}
+			if !agrees(real(got), real(want), imag(want)) || !agrees(imag(got), imag(want), real(want)) {
+				t.Errorf("the %s of %v and %v is %v, want %v", name, x[i], y[i], got, want)
+			}
+		}
+	}
+	times := func(x, y complex128) complex128 { return x * y }
+	onePlanEach(t, func(t *testing.T, dev *gpu.Device) {
+		product, quotient, outer := output[complex64](t, dev, n*n), output[complex64](t, dev, n*n), output[complex64](t, dev, n*n)
+		gputest.Must(t, ComplexRange(dev, upload(t, dev, x), upload(t, dev, y), product, quotient))
+		gputest.Must(t, ComplexOuter(dev, n, upload(t, dev, values), upload(t, dev, values), outer))
+		check(t, "product", product, times)
+		check(t, "dot", outer, times)
+		check(t, "quotient", quotient, func(x, y complex128) complex128 { return x / y })
+	})
+}
+
 func TestComplexSums(t *testing.T) {
 	gputest.BothFloats(t, testComplexSums[complex64], testComplexSums[complex128])
 }
