@@ -357,10 +357,8 @@ func kgAttention_float16_any_any_any_twin(call *launch.Call) {
 							scaled.Add(factor, share)
 						}
 						combined0 = scaled.Scaled()
-						{
-							dot := combined0
-							share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
-						}
+						dot := combined0
+						share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
 						share = builtin.Squeezed(huge, share)
 					}
 					scores[count], seen[count], count = share, key, count+1
@@ -442,10 +440,8 @@ func kgAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 							scaled.Add(factor, share)
 						}
 						combined0 = scaled.Scaled()
-						{
-							dot := combined0
-							share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
-						}
+						dot := combined0
+						share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
 						share = builtin.Squeezed(huge, share)
 					}
 					scores[count], seen[count], count = share, key, count+1
@@ -527,10 +523,8 @@ func kgAttention_float32_any_any_any_twin(call *launch.Call) {
 							scaled.Add(factor, share)
 						}
 						combined0 = scaled.Scaled()
-						{
-							dot := combined0
-							share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
-						}
+						dot := combined0
+						share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
 						share = builtin.Squeezed(huge, share)
 					}
 					scores[count], seen[count], count = share, key, count+1
@@ -816,10 +810,8 @@ func kgCausalAttention_float16_any_any_any_twin(call *launch.Call) {
 							scaled.Add(factor, share)
 						}
 						combined0 = scaled.Scaled()
-						{
-							dot := combined0
-							share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
-						}
+						dot := combined0
+						share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
 						share = builtin.Squeezed(huge, share)
 					}
 					scores[count], seen[count], count = share, key, count+1
@@ -907,10 +899,8 @@ func kgCausalAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 							scaled.Add(factor, share)
 						}
 						combined0 = scaled.Scaled()
-						{
-							dot := combined0
-							share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
-						}
+						dot := combined0
+						share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
 						share = builtin.Squeezed(huge, share)
 					}
 					scores[count], seen[count], count = share, key, count+1
@@ -998,10 +988,8 @@ func kgCausalAttention_float32_any_any_any_twin(call *launch.Call) {
 							scaled.Add(factor, share)
 						}
 						combined0 = scaled.Scaled()
-						{
-							dot := combined0
-							share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
-						}
+						dot := combined0
+						share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
 						share = builtin.Squeezed(huge, share)
 					}
 					scores[count], seen[count], count = share, key, count+1
@@ -1286,10 +1274,8 @@ func kgCachedAttention_float16_any_any_any_twin(call *launch.Call) {
 							scaled.Add(factor, share)
 						}
 						combined0 = scaled.Scaled()
-						{
-							dot := combined0
-							share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
-						}
+						dot := combined0
+						share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
 						share = builtin.Squeezed(huge, share)
 					}
 					scores[count], seen[count], count = share, key, count+1
@@ -1376,10 +1362,8 @@ func kgCachedAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 							scaled.Add(factor, share)
 						}
 						combined0 = scaled.Scaled()
-						{
-							dot := combined0
-							share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
-						}
+						dot := combined0
+						share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
 						share = builtin.Squeezed(huge, share)
 					}
 					scores[count], seen[count], count = share, key, count+1
@@ -1466,10 +1450,8 @@ func kgCachedAttention_float32_any_any_any_twin(call *launch.Call) {
 							scaled.Add(factor, share)
 						}
 						combined0 = scaled.Scaled()
-						{
-							dot := combined0
-							share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
-						}
+						dot := combined0
+						share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
 						share = builtin.Squeezed(huge, share)
 					}
 					scores[count], seen[count], count = share, key, count+1

@@ -28,7 +28,9 @@ funcs: |
   }
 
   // times is z*w without the check for overflow, of which a factor of modulus 1 has no need.
-  func times(z, w T) T { return complex(real(z)*real(w)-imag(z)*imag(w), real(z)*imag(w)+imag(z)*real(w)) }
+  func times(z, w T) T {
+      return complex(real(z)*real(w)-imag(z)*imag(w), real(z)*imag(w)+imag(z)*real(w))
+  }
 
   // turned returns z times exp(-2 pi i k / 16), for k below 8.
   func turned(z T, k int) T {

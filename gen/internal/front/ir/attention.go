@@ -38,11 +38,9 @@ func (a *Attention) ScalesDot() bool {
 			}
 			e = declared[part]
 		case *Binary:
-			if part.Op == token.MUL && !usesDot(part.X) {
+			if e = part.X; part.Op == token.MUL && !usesDot(part.X) {
 				e = part.Y
-			} else if (part.Op == token.MUL || part.Op == token.QUO) && !usesDot(part.Y) {
-				e = part.X
-			} else {
+			} else if part.Op != token.MUL && part.Op != token.QUO || usesDot(part.Y) {
 				return false
 			}
 		default:
