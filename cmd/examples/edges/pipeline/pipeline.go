@@ -14,11 +14,14 @@ import (
 
 // Edges makes a picture grey, blurs it, takes its slope and equalises that.
 func Edges(ctx context.Context, q gpu.Queue, picture image.Image) (*image.Gray, error) {
-	slope, err := enqueue(ctx, q, picture)
+	slope, err := gpu.Alloc[uint8](q, picture.Bounds().Dx()*picture.Bounds().Dy())
 	if err != nil {
 		return nil, err
 	}
 	defer slope.Free() //nolint:errcheck // it fails only on a device that is lost, which Wait reports
+	if err := enqueue(ctx, q, picture, slope); err != nil {
+		return nil, err
+	}
 	if err := gpu.Wait(ctx, q); err != nil {
 		return nil, err
 	}
@@ -34,7 +37,7 @@ func Prepare(ctx context.Context, dev *gpu.Device) error {
 	})
 }
 
-func enqueue(ctx context.Context, q gpu.Queue, picture image.Image) (*gpu.Buffer[uint8], error) {
+func enqueue(ctx context.Context, q gpu.Queue, picture image.Image, slope *gpu.Buffer[uint8]) (err error) {
 	cols, rows := picture.Bounds().Dx(), picture.Bounds().Dy()
 	pixels, isRGBA := picture.(*image.RGBA)
 	if !isRGBA {
@@ -43,18 +46,17 @@ func enqueue(ctx context.Context, q gpu.Queue, picture image.Image) (*gpu.Buffer
 	}
 	rgba, err1 := gpu.Alloc[uint8](q, 4*rows*cols)
 	grey, err2 := gpu.Alloc[uint8](q, rows*cols)
-	slope, err3 := gpu.Alloc[uint8](q, rows*cols)
-	counts, err4 := gpu.Alloc[uint32](q, 256)
-	if err := cmp.Or(err1, err2, err3, err4, gpu.Wait(ctx, q)); err != nil { // WriteRows would wait for the zeros with no limit
-		return nil, err
+	counts, err3 := gpu.Alloc[uint32](q, 256)
+	defer func() { err = cmp.Or(err, rgba.Free(), grey.Free(), counts.Free()) }()
+	if err := cmp.Or(err1, err2, err3, gpu.Wait(ctx, q)); err != nil { // WriteRows would wait for the zeros with no limit
+		return err
 	}
-	return slope, cmp.Or(
+	return cmp.Or(
 		rgba.WriteRows(pixels.Pix, gpu.Rows{Count: rows, Length: 4 * cols, SrcPitch: pixels.Stride}),
 		Blur(q, rows, cols, rgba, grey),
 		Sobel(q, rows, cols, grey, slope),
 		CountLevels(q, slope, counts),
 		RunUp(q, counts),
 		Equalise(q, counts, slope),
-		rgba.Free(), grey.Free(), counts.Free(),
 	)
 }
