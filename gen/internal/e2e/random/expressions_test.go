@@ -163,6 +163,9 @@ func (w *writer) binary(result *goType, operator string, operands *goType, depth
 	if w.oneIn(3) {
 		slices.Reverse(sides)
 	}
+	if operator == "/" && operands.class == complexNumber {
+		return typed(result, "quotient(%s, %s)", sides...)
+	}
 	return typed(result, "(%s "+operator+" %s)", sides...)
 }
 

@@ -171,7 +171,11 @@ func (w *writer) assignment() *node {
 	case choice < 6 && t.isInteger():
 		return text("%s "+pick(w.Rand, "+", "-", "*", "&", "|", "^", "&^")+"= %s", target, w.operand(t, 2))
 	case choice < 4 && (t.class == floating || t.class == complexNumber) && !w.mayFuse:
-		return text(pick(w.Rand, "%s *= %s", "%s /= %s"), target, w.expression(t, 2))
+		update := pick(w.Rand, "%s *= %s", "%s /= %s")
+		if t.class == complexNumber {
+			update = "%s *= %s" // it divides only through quotient
+		}
+		return text(update, target, w.expression(t, 2))
 	case choice < 6 && (t.class == floating || t.class == complexNumber):
 		return text(pick(w.Rand, "%s += %s", "%s -= %s"), target, w.operand(t, 2))
 	}

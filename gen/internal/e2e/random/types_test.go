@@ -106,6 +106,9 @@ func swap[A, B any](a A, b B) (B, A) { return b, a }
 func clamp[V integer | float](x, lo, hi V) V { return min(max(x, lo), hi) }
 func bits32(x float32) uint32 { return where(isnan(x), 1, float32bits(x)) }
 func bits64(x float64) uint64 { return where(isnan(x), 1, float64bits(x)) }
+
+// Beside an infinite part, the sign of a NaN decides that of a zero. Adding 0 hides it, as the bits of a NaN may differ.
+func quotient[C complex64 | complex128](x, y C) C { return where(y != y, x/y+0, x/y) }
 `
 
 // saturateFunc is the one function that the judge has in other words: Go leaves

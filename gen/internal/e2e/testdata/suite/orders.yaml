@@ -5,11 +5,12 @@ kernels:
     args:
       x: in []float32
       n: in []uint64
-      r: out [][6]bool
+      r: out [][7]bool
     body: |
       var zero float32
       narrow := int16(float64(n))
-      r = [...]bool{abs(x) >= 0, x*x > -1, -abs(x) <= 1, !(abs(x) >= zero), min(0, narrow) == int16(zero), where(narrow > 0, 0, narrow) != int16(zero)}
+      r = [...]bool{abs(x) >= 0, x*x > -1, -abs(x) <= 1, !(abs(x) >= zero), min(0, narrow) == int16(zero), where(narrow > 0, 0, narrow) != int16(zero),
+          sorted([3]int16{0, -narrow, 0})[0] == -narrow}
 
   # A compiler works these out itself, and PoCL's can lose a NaN on the way.
   - name: foreseen

@@ -11,9 +11,9 @@ import (
 
 func TestOrders(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
-		r := gputest.Output[bool](t, dev, 12, 0)
+		r := gputest.Output[bool](t, dev, 14, 0)
 		gputest.Must(t, Orders(dev, gputest.Upload(t, dev, []float32{float32(math.NaN()), 2}), gputest.Upload(t, dev, []uint64{1 << 63, 0}), r))
-		gputest.Equal(t, r, []bool{false, false, false, true, true, false, true, true, true, false, true, false})
+		gputest.Equal(t, r, []bool{false, false, false, true, true, false, true, true, true, true, false, true, false, true})
 	})
 }
 
