@@ -351,15 +351,17 @@ func kgAttention_float16_any_any_any_twin(call *launch.Call) {
 					dot := combined0
 					share := dot * float32(1/math.Sqrt(float64(float32(DSize))))
 					if !(builtin.Abs(share) < builtin.HugeScore) {
-						huge, scaled := share, builtin.ScaledDot[float32]{Down: 0x1p-84}
-						for d, factor := range query {
-							share := keysBuf[entry*inner+d].Float32()
-							scaled.Add(factor, share)
+						plain, power := share, 0
+						for !builtin.IsFinite(share) && power < 2 {
+							power, combined0 = power+1, 0
+							for d, factor := range query {
+								share := keysBuf[entry*inner+d].Float32()
+								combined0 += builtin.ShrunkProduct(factor, share, power)
+							}
+							dot := combined0
+							share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
 						}
-						combined0 = scaled.Scaled()
-						dot := combined0
-						share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
-						share = builtin.Squeezed(huge, share)
+						share = builtin.Squeezed(plain, share, power)
 					}
 					scores[count], seen[count], count = share, key, count+1
 				}
@@ -434,15 +436,17 @@ func kgAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 					dot := combined0
 					share := dot * float32(1/math.Sqrt(float64(float32(DSize))))
 					if !(builtin.Abs(share) < builtin.HugeScore) {
-						huge, scaled := share, builtin.ScaledDot[float32]{Down: 0x1p-84}
-						for d, factor := range query {
-							share := keysBuf[entry*inner+d].Float32()
-							scaled.Add(factor, share)
+						plain, power := share, 0
+						for !builtin.IsFinite(share) && power < 2 {
+							power, combined0 = power+1, 0
+							for d, factor := range query {
+								share := keysBuf[entry*inner+d].Float32()
+								combined0 += builtin.ShrunkProduct(factor, share, power)
+							}
+							dot := combined0
+							share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
 						}
-						combined0 = scaled.Scaled()
-						dot := combined0
-						share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
-						share = builtin.Squeezed(huge, share)
+						share = builtin.Squeezed(plain, share, power)
 					}
 					scores[count], seen[count], count = share, key, count+1
 				}
@@ -517,15 +521,17 @@ func kgAttention_float32_any_any_any_twin(call *launch.Call) {
 					dot := combined0
 					share := dot * float32(1/math.Sqrt(float64(float32(DSize))))
 					if !(builtin.Abs(share) < builtin.HugeScore) {
-						huge, scaled := share, builtin.ScaledDot[float32]{Down: 0x1p-84}
-						for d, factor := range query {
-							share := keysBuf[entry*inner+d]
-							scaled.Add(factor, share)
+						plain, power := share, 0
+						for !builtin.IsFinite(share) && power < 2 {
+							power, combined0 = power+1, 0
+							for d, factor := range query {
+								share := keysBuf[entry*inner+d]
+								combined0 += builtin.ShrunkProduct(factor, share, power)
+							}
+							dot := combined0
+							share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
 						}
-						combined0 = scaled.Scaled()
-						dot := combined0
-						share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
-						share = builtin.Squeezed(huge, share)
+						share = builtin.Squeezed(plain, share, power)
 					}
 					scores[count], seen[count], count = share, key, count+1
 				}
@@ -804,15 +810,17 @@ func kgCausalAttention_float16_any_any_any_twin(call *launch.Call) {
 					dot := combined0
 					share := dot * float32(1/math.Sqrt(float64(float32(DSize))))
 					if !(builtin.Abs(share) < builtin.HugeScore) {
-						huge, scaled := share, builtin.ScaledDot[float32]{Down: 0x1p-84}
-						for d, factor := range query {
-							share := keysBuf[entry*inner+d].Float32()
-							scaled.Add(factor, share)
+						plain, power := share, 0
+						for !builtin.IsFinite(share) && power < 2 {
+							power, combined0 = power+1, 0
+							for d, factor := range query {
+								share := keysBuf[entry*inner+d].Float32()
+								combined0 += builtin.ShrunkProduct(factor, share, power)
+							}
+							dot := combined0
+							share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
 						}
-						combined0 = scaled.Scaled()
-						dot := combined0
-						share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
-						share = builtin.Squeezed(huge, share)
+						share = builtin.Squeezed(plain, share, power)
 					}
 					scores[count], seen[count], count = share, key, count+1
 				}
@@ -893,15 +901,17 @@ func kgCausalAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 					dot := combined0
 					share := dot * float32(1/math.Sqrt(float64(float32(DSize))))
 					if !(builtin.Abs(share) < builtin.HugeScore) {
-						huge, scaled := share, builtin.ScaledDot[float32]{Down: 0x1p-84}
-						for d, factor := range query {
-							share := keysBuf[entry*inner+d].Float32()
-							scaled.Add(factor, share)
+						plain, power := share, 0
+						for !builtin.IsFinite(share) && power < 2 {
+							power, combined0 = power+1, 0
+							for d, factor := range query {
+								share := keysBuf[entry*inner+d].Float32()
+								combined0 += builtin.ShrunkProduct(factor, share, power)
+							}
+							dot := combined0
+							share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
 						}
-						combined0 = scaled.Scaled()
-						dot := combined0
-						share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
-						share = builtin.Squeezed(huge, share)
+						share = builtin.Squeezed(plain, share, power)
 					}
 					scores[count], seen[count], count = share, key, count+1
 				}
@@ -982,15 +992,17 @@ func kgCausalAttention_float32_any_any_any_twin(call *launch.Call) {
 					dot := combined0
 					share := dot * float32(1/math.Sqrt(float64(float32(DSize))))
 					if !(builtin.Abs(share) < builtin.HugeScore) {
-						huge, scaled := share, builtin.ScaledDot[float32]{Down: 0x1p-84}
-						for d, factor := range query {
-							share := keysBuf[entry*inner+d]
-							scaled.Add(factor, share)
+						plain, power := share, 0
+						for !builtin.IsFinite(share) && power < 2 {
+							power, combined0 = power+1, 0
+							for d, factor := range query {
+								share := keysBuf[entry*inner+d]
+								combined0 += builtin.ShrunkProduct(factor, share, power)
+							}
+							dot := combined0
+							share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
 						}
-						combined0 = scaled.Scaled()
-						dot := combined0
-						share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
-						share = builtin.Squeezed(huge, share)
+						share = builtin.Squeezed(plain, share, power)
 					}
 					scores[count], seen[count], count = share, key, count+1
 				}
@@ -1268,15 +1280,17 @@ func kgCachedAttention_float16_any_any_any_twin(call *launch.Call) {
 					dot := combined0
 					share := dot * float32(1/math.Sqrt(float64(float32(DSize))))
 					if !(builtin.Abs(share) < builtin.HugeScore) {
-						huge, scaled := share, builtin.ScaledDot[float32]{Down: 0x1p-84}
-						for d, factor := range query {
-							share := keysBuf[entry*inner+d].Float32()
-							scaled.Add(factor, share)
+						plain, power := share, 0
+						for !builtin.IsFinite(share) && power < 2 {
+							power, combined0 = power+1, 0
+							for d, factor := range query {
+								share := keysBuf[entry*inner+d].Float32()
+								combined0 += builtin.ShrunkProduct(factor, share, power)
+							}
+							dot := combined0
+							share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
 						}
-						combined0 = scaled.Scaled()
-						dot := combined0
-						share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
-						share = builtin.Squeezed(huge, share)
+						share = builtin.Squeezed(plain, share, power)
 					}
 					scores[count], seen[count], count = share, key, count+1
 				}
@@ -1356,15 +1370,17 @@ func kgCachedAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 					dot := combined0
 					share := dot * float32(1/math.Sqrt(float64(float32(DSize))))
 					if !(builtin.Abs(share) < builtin.HugeScore) {
-						huge, scaled := share, builtin.ScaledDot[float32]{Down: 0x1p-84}
-						for d, factor := range query {
-							share := keysBuf[entry*inner+d].Float32()
-							scaled.Add(factor, share)
+						plain, power := share, 0
+						for !builtin.IsFinite(share) && power < 2 {
+							power, combined0 = power+1, 0
+							for d, factor := range query {
+								share := keysBuf[entry*inner+d].Float32()
+								combined0 += builtin.ShrunkProduct(factor, share, power)
+							}
+							dot := combined0
+							share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
 						}
-						combined0 = scaled.Scaled()
-						dot := combined0
-						share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
-						share = builtin.Squeezed(huge, share)
+						share = builtin.Squeezed(plain, share, power)
 					}
 					scores[count], seen[count], count = share, key, count+1
 				}
@@ -1444,15 +1460,17 @@ func kgCachedAttention_float32_any_any_any_twin(call *launch.Call) {
 					dot := combined0
 					share := dot * float32(1/math.Sqrt(float64(float32(DSize))))
 					if !(builtin.Abs(share) < builtin.HugeScore) {
-						huge, scaled := share, builtin.ScaledDot[float32]{Down: 0x1p-84}
-						for d, factor := range query {
-							share := keysBuf[entry*inner+d]
-							scaled.Add(factor, share)
+						plain, power := share, 0
+						for !builtin.IsFinite(share) && power < 2 {
+							power, combined0 = power+1, 0
+							for d, factor := range query {
+								share := keysBuf[entry*inner+d]
+								combined0 += builtin.ShrunkProduct(factor, share, power)
+							}
+							dot := combined0
+							share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
 						}
-						combined0 = scaled.Scaled()
-						dot := combined0
-						share = dot * float32(1/math.Sqrt(float64(float32(DSize))))
-						share = builtin.Squeezed(huge, share)
+						share = builtin.Squeezed(plain, share, power)
 					}
 					scores[count], seen[count], count = share, key, count+1
 				}

@@ -109,12 +109,11 @@ KG_INLINE float kg_rounded_mul_f32(float a, float b) { return __fmul_rn(a, b); }
 
 KG_INLINE u32 kg_bits_f32(float x) { return __float_as_uint(x); }
 
-// Takes a score, and the same times 2^-168 if it is not finite. Four floats from KG_HUGE on become one.
-KG_INLINE float kg_squeezed(float score, float shrunk) {
-    if (!kg_isfinite_f32(score)) score = shrunk / KG_SHRINK / KG_SHRINK;
-    if (!kg_isfinite_f32(shrunk) || fabs(score) < KG_HUGE) return score;
-    const u32 bits = kg_isfinite_f32(score) ? kg_bits_f32(fabs(score)) : kg_bits_f32(fabs(shrunk)) + (168u << 23);
-    return copysign(kg_frombits_f32(kg_bits_f32(KG_HUGE) + (bits - kg_bits_f32(KG_HUGE)) / 4), score);
+// Takes a score times KG_SHRINK to a power. Four floats from KG_HUGE on become one.
+KG_INLINE float kg_squeezed(float shrunk, int power) {
+    const float score = shrunk / (power > 0 ? KG_SHRINK : 1) / (power > 1 ? KG_SHRINK : 1);
+    const u32 bits = kg_bits_f32(fabs(shrunk)) + power * (84u << 23), from = kg_bits_f32(KG_HUGE);
+    return fabs(score) < KG_HUGE ? score : copysign(kg_frombits_f32(from + (bits - from) / 4), score);
 }
 
 KG_INLINE kg_real kg_weight(kg_real score, kg_real peak) { return exp(score - (peak > KG_HIDDEN ? peak : 0)); }
@@ -1086,16 +1085,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
                                     coord2 = (bundle - coord1) * SHARE + row;
                             const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
                             if (kg_unlikely_bool(!(fabs(room->weights[thread][r]) < KG_HUGE))) {
-                                float combined0 = 0;
-                                KG_NO_UNROLL for (i64 d = 0; d < INNER && !kg_isfinite_f32(room->weights[thread][r]) &&
-                                        combined0 == combined0; d++) {
-                                    const float query = query_fn(kg_from_T(queries_buf[line * INNER + d]));
-                                    const float key = key_fn(kg_from_T(keys_buf[entry * INNER + d]));
-                                    const bool larger = fabs(query) > fabs(key); // the other could underflow
-                                    combined0 += kg_rounded_mul_f32((larger ? query : key) * KG_SHRINK * KG_SHRINK,
-                                            larger ? key : query);
+                                float shrunk = room->weights[thread][r];
+                                int power = 0;
+                                while (!kg_isfinite_f32(shrunk) && power++ < 2) {
+                                    float combined0 = 0;
+                                    KG_NO_UNROLL for (i64 d = 0; d < INNER && combined0 == combined0; d++) {
+                                        const float query = query_fn(kg_from_T(queries_buf[line * INNER + d]));
+                                        const float key = key_fn(kg_from_T(keys_buf[entry * INNER + d]));
+                                        const bool larger = fabs(query) > fabs(key); // the other could underflow
+                                        const float factor = (larger ? query : key) * KG_SHRINK * (power > 1 ?
+                                                KG_SHRINK : 1);
+                                        combined0 += kg_rounded_mul_f32(factor, larger ? key : query);
+                                    }
+                                    shrunk = score_fn(combined0);
                                 }
-                                room->weights[thread][r] = kg_squeezed(room->weights[thread][r], score_fn(combined0));
+                                if (kg_isfinite_f32(shrunk)) room->weights[thread][r] = kg_squeezed(shrunk, power);
                             }
                         }
                         __syncthreads();
@@ -1470,16 +1474,20 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
                             coord2 = (bundle - coord1) * SHARE + row;
                     const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
                     if (kg_unlikely_bool(!(fabs(room->weights[thread][r]) < KG_HUGE))) {
-                        float combined0 = 0;
-                        KG_NO_UNROLL for (i64 d = 0; d < INNER && !kg_isfinite_f32(room->weights[thread][r]) &&
-                                combined0 == combined0; d++) {
-                            const float query = query_fn(kg_from_T(queries_buf[line * INNER + d]));
-                            const float key = key_fn(kg_from_T(keys_buf[entry * INNER + d]));
-                            const bool larger = fabs(query) > fabs(key); // the other could underflow
-                            combined0 += kg_rounded_mul_f32((larger ? query : key) * KG_SHRINK * KG_SHRINK,
-                                    larger ? key : query);
+                        float shrunk = room->weights[thread][r];
+                        int power = 0;
+                        while (!kg_isfinite_f32(shrunk) && power++ < 2) {
+                            float combined0 = 0;
+                            KG_NO_UNROLL for (i64 d = 0; d < INNER && combined0 == combined0; d++) {
+                                const float query = query_fn(kg_from_T(queries_buf[line * INNER + d]));
+                                const float key = key_fn(kg_from_T(keys_buf[entry * INNER + d]));
+                                const bool larger = fabs(query) > fabs(key); // the other could underflow
+                                const float factor = (larger ? query : key) * KG_SHRINK * (power > 1 ? KG_SHRINK : 1);
+                                combined0 += kg_rounded_mul_f32(factor, larger ? key : query);
+                            }
+                            shrunk = score_fn(combined0);
                         }
-                        room->weights[thread][r] = kg_squeezed(room->weights[thread][r], score_fn(combined0));
+                        if (kg_isfinite_f32(shrunk)) room->weights[thread][r] = kg_squeezed(shrunk, power);
                     }
                 }
                 __syncthreads();
@@ -1825,16 +1833,20 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
                             coord2 = (bundle - coord1) * SHARE + row;
                     const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
                     if (kg_unlikely_bool(!(fabs(room->weights[thread][r]) < KG_HUGE))) {
-                        float combined0 = 0;
-                        KG_NO_UNROLL for (i64 d = 0; d < INNER && !kg_isfinite_f32(room->weights[thread][r]) &&
-                                combined0 == combined0; d++) {
-                            const float query = query_fn(kg_from_T(queries_buf[line * INNER + d]));
-                            const float key = key_fn(kg_from_T(keys_buf[entry * INNER + d]));
-                            const bool larger = fabs(query) > fabs(key); // the other could underflow
-                            combined0 += kg_rounded_mul_f32((larger ? query : key) * KG_SHRINK * KG_SHRINK,
-                                    larger ? key : query);
+                        float shrunk = room->weights[thread][r];
+                        int power = 0;
+                        while (!kg_isfinite_f32(shrunk) && power++ < 2) {
+                            float combined0 = 0;
+                            KG_NO_UNROLL for (i64 d = 0; d < INNER && combined0 == combined0; d++) {
+                                const float query = query_fn(kg_from_T(queries_buf[line * INNER + d]));
+                                const float key = key_fn(kg_from_T(keys_buf[entry * INNER + d]));
+                                const bool larger = fabs(query) > fabs(key); // the other could underflow
+                                const float factor = (larger ? query : key) * KG_SHRINK * (power > 1 ? KG_SHRINK : 1);
+                                combined0 += kg_rounded_mul_f32(factor, larger ? key : query);
+                            }
+                            shrunk = score_fn(combined0);
                         }
-                        room->weights[thread][r] = kg_squeezed(room->weights[thread][r], score_fn(combined0));
+                        if (kg_isfinite_f32(shrunk)) room->weights[thread][r] = kg_squeezed(shrunk, power);
                     }
                 }
                 __syncthreads();
@@ -2134,16 +2146,20 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
                             coord2 = (bundle - coord1) * SHARE + row;
                     const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
                     if (kg_unlikely_bool(!(fabs(room->weights[thread][r]) < KG_HUGE))) {
-                        float combined0 = 0;
-                        KG_NO_UNROLL for (i64 d = 0; d < INNER && !kg_isfinite_f32(room->weights[thread][r]) &&
-                                combined0 == combined0; d++) {
-                            const float query = query_fn(kg_from_T(queries_buf[line * INNER + d]));
-                            const float key = key_fn(kg_from_T(keys_buf[entry * INNER + d]));
-                            const bool larger = fabs(query) > fabs(key); // the other could underflow
-                            combined0 += kg_rounded_mul_f32((larger ? query : key) * KG_SHRINK * KG_SHRINK,
-                                    larger ? key : query);
+                        float shrunk = room->weights[thread][r];
+                        int power = 0;
+                        while (!kg_isfinite_f32(shrunk) && power++ < 2) {
+                            float combined0 = 0;
+                            KG_NO_UNROLL for (i64 d = 0; d < INNER && combined0 == combined0; d++) {
+                                const float query = query_fn(kg_from_T(queries_buf[line * INNER + d]));
+                                const float key = key_fn(kg_from_T(keys_buf[entry * INNER + d]));
+                                const bool larger = fabs(query) > fabs(key); // the other could underflow
+                                const float factor = (larger ? query : key) * KG_SHRINK * (power > 1 ? KG_SHRINK : 1);
+                                combined0 += kg_rounded_mul_f32(factor, larger ? key : query);
+                            }
+                            shrunk = score_fn(combined0);
                         }
-                        room->weights[thread][r] = kg_squeezed(room->weights[thread][r], score_fn(combined0));
+                        if (kg_isfinite_f32(shrunk)) room->weights[thread][r] = kg_squeezed(shrunk, power);
                     }
                 }
                 __syncthreads();
@@ -2282,16 +2298,20 @@ extern "C" __global__ void __launch_bounds__(BLOCK) causal_attention_attend(i64 
             const i64 row = top + first + r, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
             const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
             if (kg_unlikely_bool(!(fabs(room->weights[thread][r]) < KG_HUGE))) {
-                float combined0 = 0;
-                KG_NO_UNROLL for (i64 d = 0; d < INNER && !kg_isfinite_f32(room->weights[thread][r]) &&
-                        combined0 == combined0; d++) {
-                    const float query = query_fn(kg_from_T(queries_buf[line * INNER + d]));
-                    const float key = key_fn(kg_from_T(keys_buf[entry * INNER + d]));
-                    const bool larger = fabs(query) > fabs(key); // the other could underflow
-                    combined0 += kg_rounded_mul_f32((larger ? query : key) * KG_SHRINK * KG_SHRINK,
-                            larger ? key : query);
+                float shrunk = room->weights[thread][r];
+                int power = 0;
+                while (!kg_isfinite_f32(shrunk) && power++ < 2) {
+                    float combined0 = 0;
+                    KG_NO_UNROLL for (i64 d = 0; d < INNER && combined0 == combined0; d++) {
+                        const float query = query_fn(kg_from_T(queries_buf[line * INNER + d]));
+                        const float key = key_fn(kg_from_T(keys_buf[entry * INNER + d]));
+                        const bool larger = fabs(query) > fabs(key); // the other could underflow
+                        const float factor = (larger ? query : key) * KG_SHRINK * (power > 1 ? KG_SHRINK : 1);
+                        combined0 += kg_rounded_mul_f32(factor, larger ? key : query);
+                    }
+                    shrunk = score_fn(combined0);
                 }
-                room->weights[thread][r] = kg_squeezed(room->weights[thread][r], score_fn(combined0));
+                if (kg_isfinite_f32(shrunk)) room->weights[thread][r] = kg_squeezed(shrunk, power);
             }
         }
         __syncthreads();
@@ -2419,15 +2439,20 @@ extern "C" __global__ void __launch_bounds__(BLOCK) causal_attention_attend(i64 
             for (int lane = 0; lane < 8; lane++) combined0 = combine0_fn(combined0, lanes[lane]);
             scores[i] = score_fn(combined0);
             if (kg_unlikely_bool(!(fabs(scores[i]) < KG_HUGE))) {
-                float combined0 = 0;
-                KG_NO_UNROLL for (i64 d = 0; d < INNER && !kg_isfinite_f32(scores[i]) && combined0 == combined0; d++) {
-                    const float query = query_fn(kg_from_T(queries_buf[line * INNER + d]));
-                    const float key = key_fn(kg_from_T(keys_buf[entry * INNER + d]));
-                    const bool larger = fabs(query) > fabs(key); // the other could underflow
-                    combined0 += kg_rounded_mul_f32((larger ? query : key) * KG_SHRINK * KG_SHRINK,
-                            larger ? key : query);
+                float shrunk = scores[i];
+                int power = 0;
+                while (!kg_isfinite_f32(shrunk) && power++ < 2) {
+                    float combined0 = 0;
+                    KG_NO_UNROLL for (i64 d = 0; d < INNER && combined0 == combined0; d++) {
+                        const float query = query_fn(kg_from_T(queries_buf[line * INNER + d]));
+                        const float key = key_fn(kg_from_T(keys_buf[entry * INNER + d]));
+                        const bool larger = fabs(query) > fabs(key); // the other could underflow
+                        const float factor = (larger ? query : key) * KG_SHRINK * (power > 1 ? KG_SHRINK : 1);
+                        combined0 += kg_rounded_mul_f32(factor, larger ? key : query);
+                    }
+                    shrunk = score_fn(combined0);
                 }
-                scores[i] = kg_squeezed(scores[i], score_fn(combined0));
+                if (kg_isfinite_f32(shrunk)) scores[i] = kg_squeezed(shrunk, power);
             }
             seen |= (u64)1 << i, tile.peak = scores[i] > tile.peak ? scores[i] : tile.peak;
         }

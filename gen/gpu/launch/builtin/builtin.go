@@ -92,24 +92,21 @@ func (d *ScaledDot[T]) add(a, b T) {
 
 // Underflow returns the sum of AddGrown as it is scaled, or 0 if it is tiny only because large terms cancel.
 func (d *ScaledDot[T]) Underflow() T {
-	if !IsFinite(d.Scaled()) {
+	if !IsFinite(d.total + d.recent) {
 		return 0
 	}
-	return d.Scaled()
+	return d.total + d.recent
 }
 
-// Scaled returns the sum as it is scaled.
-func (d *ScaledDot[T]) Scaled() T { return d.total + d.recent }
-
 // Sum returns the sum at its true scale.
-func (d *ScaledDot[T]) Sum() T { return d.Scaled() / d.Down / d.Down }
+func (d *ScaledDot[T]) Sum() T { return (d.total + d.recent) / d.Down / d.Down }
 
 // Overflow returns the sum as it is scaled, or 0 if it is finite at its true scale.
 func (d *ScaledDot[T]) Overflow() T {
 	if IsFinite(d.Sum()) {
 		return 0
 	}
-	return d.Scaled()
+	return d.total + d.recent
 }
 
 // Sort orders values with NaN first, and -0 before 0.

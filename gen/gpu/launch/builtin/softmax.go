@@ -34,17 +34,21 @@ func (s *Softmax[T]) Weigh(scores []T) (kept T) {
 // HugeScore is where scores differ by so much that only their order counts.
 const HugeScore = 0x1p60
 
-// Squeezed brings a score into range, given the same times 2⁻¹⁶⁸. Four floats from HugeScore on become one.
-func Squeezed(score, shrunk float32) float32 {
-	if !IsFinite(score) {
-		score = shrunk * 0x1p84 * 0x1p84
+// ShrunkProduct is a*b times 2⁻⁸⁴ to a power. It scales the larger, as the other could underflow.
+func ShrunkProduct(a, b float32, power int) float32 {
+	if Abs(a) < Abs(b) {
+		a, b = b, a
 	}
-	if Abs(score) < HugeScore || !IsFinite(score) && !IsFinite(shrunk) {
+	return float32(float32(math.Ldexp(float64(a), -84*power)) * b) //nolint:unconvert // it keeps Go from fusing
+}
+
+// Squeezed brings a score into range, given the same times 2⁻⁸⁴ to a power. Four floats from HugeScore on become one.
+func Squeezed(score, shrunk float32, power int) float32 {
+	if !IsFinite(shrunk) {
+		return score
+	} else if score = float32(math.Ldexp(float64(shrunk), 84*power)); Abs(score) < HugeScore {
 		return score
 	}
-	bits, from := math.Float32bits(Abs(score)), math.Float32bits(HugeScore)
-	if !IsFinite(score) {
-		bits = math.Float32bits(Abs(shrunk)) + 168<<23
-	}
+	bits, from := math.Float32bits(Abs(shrunk))+uint32(power)*84<<23, math.Float32bits(HugeScore)
 	return math.Float32frombits(math.Float32bits(score)&(1<<31) | (from + (bits-from)/4))
 }

@@ -178,8 +178,9 @@ var systemHeader = regexp.MustCompile(`^(` + strings.Join([]string{
 	`(omp|openacc|mpi|[Ww]indows|winsock2|conio|direct|io|process|tchar|\w*intrin|arm_neon)\.h`,
 	`(sys|bits|linux|arpa|net|netinet|mach|experimental|GL|GLUT|OpenGL|CL|thrust|cub|cuda|cooperative_groups|crt|nv|nvtx3)/.*`,
 	`(cuda|cuda_\w+|cuda[A-Z]\w+|cu(blas|Complex|dnn|fft|file|pti|rand|solver|sparse|tensor)\w*|nv(blas|graph|jpeg|JitLink|ml|rtc|shmem|ToolsExt)\w*|npp\w*|nccl)\.h(pp)?`,
-	`(cooperative_groups|mma|(builtin|driver|library|surface|texture|vector)_types|(device|driver|math|vector)_functions|device_launch_parameters|math_constants|sm_\d+_\w+)\.h`,
+	`(cooperative_groups|mma|(builtin|driver|library|surface|texture|vector)_types|(device|driver|math|vector|surface|texture)\w*_functions|device_launch_parameters|math_constants|sm_\d+_\w+)\.h`,
 	`helper_(cuda|cuda_drvapi|cusolver|functions|gl|image|math|string|timer)\.h`, // NVIDIA's samples
+	`(boost|opencv2|Eigen|torch|ATen|c10|pybind11|numpy|gtest|fmt|tbb|glm|GLFW|SDL2)/.*|(png|jpeglib|zlib|hdf5|fftw3|cblas|mkl|mex|Python)\.h`,
 }, "|") + `)$`)
 
 // Unfound lists the includes that an Includer has left to the compiler, and that may be of the project's own headers.

@@ -30,7 +30,7 @@ func folded(name string) string { return strings.ToLower(strings.ReplaceAll(name
 
 // structsIn lists those that the source defines.
 func structsIn(u *ctext.Unit) (all []members) {
-	var open []members // nil for other braces
+	var open []members // nil for other braces, and for parentheses
 	inHead := false
 	for i, token := range u.Tokens {
 		switch last := len(open) - 1; {
@@ -39,9 +39,9 @@ func structsIn(u *ctext.Unit) (all []members) {
 		case token.Text == "{" && inHead:
 			open, inHead = append(open, members{}), false
 			all = append(all, open[last+1])
-		case token.Text == "{":
+		case token.Text == "{" || token.Text == "(":
 			open = append(open, nil)
-		case token.Text == "}" && last >= 0:
+		case (token.Text == "}" || token.Text == ")") && last >= 0:
 			open = open[:last]
 		case token.Text == ";":
 			inHead = false

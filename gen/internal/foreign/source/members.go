@@ -32,7 +32,8 @@ func (c *layoutCheck) membersAre(lane *ir.Type, count int64, path string) string
 
 // keywords can stand where structsIn looks for a member's name.
 var keywords = strings.Fields(`auto bool break char char8_t char16_t char32_t class const constexpr continue default delete do double else enum
-	false float int long mutable new noexcept nullptr operator return short signed struct this throw true try typename union unsigned void volatile wchar_t`)
+	explicit extern false float friend inline int long mutable new noexcept nullptr operator register return short signed static struct this
+	thread_local throw true try typedef typename union unsigned virtual void volatile wchar_t`)
 
 // memberProbes lets layout.cuh ask any class for a member of each name that the source has.
 func memberProbes(u *ctext.Unit) []ctext.Line {

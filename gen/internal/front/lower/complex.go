@@ -67,7 +67,9 @@ func (l *lowerer) multipliedIn(t *ir.Type) *ir.Type {
 }
 
 // guardsRange reports whether products in a type need checks to have the range that they have in Go.
-func (l *lowerer) guardsRange(t *ir.Type) bool { return t == ir.Complex64 && l.Kernel.Math != "fast" }
+func (l *lowerer) guardsRange(t *ir.Type) bool {
+	return t == ir.Complex64 && (l.Kernel.Math != "fast" || l.callsOrder)
+}
 
 func (l *lowerer) complexBinary(op token.Token, x, y value, at ast.Node) value {
 	t, name := x.typ, complexOperators[op]
@@ -96,12 +98,15 @@ const partScaled = "partScaled"
 // complexDot is four products of parts, which share their operands.
 func (l *lowerer) complexDot(e *ast.CallExpr, x, y value, transposed [2]bool) value {
 	t := l.multipliedIn(x.typ)
+	if l.callsOrder { // which has no dotScaled
+		t = ir.Complex128
+	}
 	product := func(name string, a, b ir.Expr) ir.Expr {
 		return l.product(name, e, l.convert(partOf(t), a), l.convert(partOf(t), b), transposed).expr
 	}
 	join := func(op token.Token, a, b, c, d ir.Expr) ir.Expr {
 		first, second := product("dot", a, b), product("dot", c, d)
-		if !l.guardsRange(t) || l.callsOrder || l.Flow.Calls&flow.Attention != 0 {
+		if !l.guardsRange(t) || l.Flow.Calls&flow.Attention != 0 {
 			return &ir.Binary{Op: op, X: first, Y: second}
 		}
 		return l.callHidden("_addDots", partOf(t), e, valueOf(first), valueOf(product(partScaled, a, b)),

@@ -72,6 +72,18 @@ kernels:
       c: out [][n][n]complex64
     body: c = dot(a, b)
 
+  - name: complex_ordered
+    op: matmul
+    math: fast
+    args:
+      a: in [][1][1]complex64
+      b: in [][1][1]complex64
+      c: out [][1][1]complex64
+    body: |
+      z := dot(a, b)
+      order(real(z))
+      c = z / (1 + 1i)
+
   - name: correlate
     op: reduce
     type: [complex64, complex128]

@@ -146,6 +146,9 @@ func TestComplexRange(t *testing.T) {
 		check(t, "product", product, times)
 		check(t, "dot", outer, times)
 		check(t, "quotient", quotient, func(x, y complex128) complex128 { return x / y })
+		a, b, c := []complex64{complex(4*0x1p62, 2*0x1p62)}, []complex64{complex(4*0x1p62, 1*0x1p62)}, output[complex64](t, dev, 1)
+		gputest.Must(t, ComplexOrdered(dev, upload(t, dev, a), upload(t, dev, b), c))
+		equal(t, c, []complex64{(14 + 12i) * 0x1p124 / (1 + 1i)})
 	})
 }
 

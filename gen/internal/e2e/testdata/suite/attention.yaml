@@ -75,3 +75,14 @@ kernels:
       j := coord(3)
       visible, known, x := j < shown, j < len(bias), bias[j]
       y = attend(dot(queries, keys)+x, visible, where(known, values, 0))
+
+  # The factor alone can make a score overflow.
+  - name: weighted
+    op: attention
+    args:
+      factor: lookup []float32
+      queries: in [][1][1][1]float32
+      keys: in [][3][1][1]float32
+      values: in [][3][1][1]float32
+      y: out [][1][1][1]float32
+    body: y = attend(dot(queries, keys)*factor[coord(3)], true, values)

@@ -111,3 +111,23 @@ func TestChecksStayWithTheirOperands(t *testing.T) {
 		gputest.Fails(t, run(3, gputest.Alloc[float32](t, q, 1)), gpu.ErrFault, "index out of range [2] with length 2")
 	})
 }
+
+func TestAttendWithHugeFactors(t *testing.T) {
+	inf := float32(math.Inf(1))
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		for _, c := range []struct {
+			factor, keys []float32
+			query, want  float32
+		}{
+			{[]float32{1e37, 1e37, 1e37}, []float32{-1, -10, -2}, 10, 1},
+			{[]float32{1e30, 1e30, 1e30}, []float32{1, 1e5, 2}, 1e5, 2},
+			{[]float32{1e30, 1e9, 1e-3}, []float32{1e5, 1e25, 3e38}, 1e38, 3},
+			{[]float32{1, -inf, 1}, []float32{1, 1, 1}, 1, 2},
+			{[]float32{inf, inf, inf}, []float32{-1, -10, -2}, 10, 0},
+		} {
+			upload := func(values ...float32) *gpu.Buffer[float32] { return gputest.Upload(t, dev, values) }
+			y := gputest.Expect(t, dev, []float32{c.want}, 0)
+			gputest.Must(t, Weighted(dev, upload(c.factor...), upload(c.query), upload(c.keys...), upload(1, 2, 3), y))
+		}
+	})
+}
