@@ -39,7 +39,7 @@ func ShrunkProduct(a, b float32, power int) float32 {
 	if Abs(a) < Abs(b) {
 		a, b = b, a
 	}
-	return float32(float32(math.Ldexp(float64(a), -84*power)) * b) //nolint:unconvert // it keeps Go from fusing
+	return float32(float32(math.Ldexp(float64(a), -84*power)) * b) // the conversion keeps Go from fusing
 }
 
 // Squeezed brings a score into range, given the same times 2⁻⁸⁴ to a power. Four floats from HugeScore on become one.
