@@ -23,6 +23,7 @@ func sortSizes() []workload {
 			{"sort_payload_64", payloads(structs.SortPayloads[structs.Bytes64])},
 		},
 		over("top_long", []int{1, 32, 8192, 65536}, func(s *setting, k int) trial { return topK(s, 1, s.n, k, normal) }),
+		over("top_width", []int{300, 1000}, func(s *setting, width int) trial { return topK(s, max(1, s.n/2/width), width, 5, normal) }),
 		over("top_rows", []int{1, 8, 256, 1024, 8192}, func(s *setting, k int) trial { return topK(s, max(1, s.n>>16), vocabulary, k, normal) }),
 	)
 }
