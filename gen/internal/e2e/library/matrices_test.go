@@ -87,9 +87,7 @@ func TestGemm(t *testing.T) {
 // The tiles fill five sixths of an H100's wave, so each leaves the end of its sums to the idle slots.
 func TestGemmWithUnevenParts(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
-		if !gputest.IsGPU(dev) {
-			return
-		}
+		gputest.NeedGPU(t, dev, 1<<30)
 		const m, k, n, period = 220*128 - 5, 1203, 121, 7 // rows that repeat keep the expected values quick
 		a, b := gputest.Whole[float32](1, period*k), gputest.Whole[float32](2, k*n)
 		sums := gputest.Products(1, period, k, n, func(i int) float64 { return float64(a[i]) }, func(i int) float64 { return float64(b[i]) })

@@ -7,7 +7,6 @@ import (
 	"go/types"
 
 	"github.com/kerngen/kerngen/gen/internal/front/check"
-	"github.com/kerngen/kerngen/gen/internal/front/flow"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 )
 
@@ -106,7 +105,7 @@ func (l *lowerer) complexDot(e *ast.CallExpr, x, y value, transposed [2]bool) va
 	}
 	join := func(op token.Token, a, b, c, d ir.Expr) ir.Expr {
 		first, second := product("dot", a, b), product("dot", c, d)
-		if !l.guardsRange(t) || l.Flow.Calls&flow.Attention != 0 {
+		if !l.guardsRange(t) {
 			return &ir.Binary{Op: op, X: first, Y: second}
 		}
 		return l.callHidden("_addDots", partOf(t), e, valueOf(first), valueOf(product(partScaled, a, b)),

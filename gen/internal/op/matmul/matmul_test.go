@@ -99,6 +99,7 @@ func TestPlansForArguments(t *testing.T) {
 		`args: {m: int, k: int, n: int, a: "in [][m][k]T", b: "in [][k][n]T", c: "out [][m][n]T"}, body: "c = dot(a, b)"`
 	plantest.Chooses(t, kernel, map[string]string{
 		"sm_90 m=4095,4096 k=4096 n=4096 $items=1": "tiles finish TALL=128 LEFT_VECTOR=4 VECTOR=4",
+		"sm_90 m=4097 k=4096 n=4096 $items=1":      "tiles TALL=128 LEFT_VECTOR=4 VECTOR=4",
 		"sm_90 m=4096 k=4095,4096 n=4095 $items=1": "tiles finish TALL=128 LEFT_VECTOR=1 VECTOR=1",
 		"sm_90 m=100000 k=4096 n=1 $items=1":       "narrow VECTOR=4", "sm_90 m=100000 k=4095 n=1 $items=1": "narrow VECTOR=1",
 		"sm_90 m=1 k=4095 n=4096 $items=1": "flat finish VECTOR=4", "sm_90 m=1,64 k=0 n=1,64 $items=1": "loop",

@@ -211,7 +211,7 @@ func (s scanner) planStreamed(when ...*formula.Formula) {
 		kept = formula.Of(scanTuning.varyingKept)
 	}
 	if s.Offsets == nil && !s.Kernel.Varies(s.width) {
-		// A small block sorts less for each row, but the first bound needs more threads than are kept.
+		// A small block sorts less for each row, but the first bound needs a thread for each that is kept.
 		threads = threads.AtMost(s.width.CeilDiv(each.Mul(scanTuning.streamTiles)).AtLeast(kept.Mul(2)).AtLeast(device.Warp).CeilPow2())
 		each = each.AtMost(oddAtLeast(s.width.CeilDiv(threads)))
 	}
