@@ -326,7 +326,7 @@ func kgAttention_float16_any_any_any_twin(call *launch.Call) {
 		valuesBuf := launch.SliceOf[gpu.Float16](call, 7)
 		yBuf := launch.SliceOf[gpu.Float16](call, 8)[lo*(mSize*HSize*DSize) : hi*(mSize*HSize*DSize)]
 		query := make([]float32, 0, inner)
-		sums, fresh := make([]float32, wide), make([]float32, wide)
+		sums, fresh := make([]float64, wide), make([]float64, wide)
 		var seen [64]int
 		var scores [64]float32
 		for line := first; line < end; line++ {
@@ -372,17 +372,17 @@ func kgAttention_float16_any_any_any_twin(call *launch.Call) {
 						entry := base + seen[i]*groups
 						for column := range fresh {
 							share := valuesBuf[entry*wide+column].Float32()
-							fresh[column] += weight * share
+							fresh[column] += float64(weight) * float64(share)
 						}
 					}
 					for column, sum := range sums {
-						sums[column], fresh[column] = sum*kept+fresh[column], 0
+						sums[column], fresh[column] = sum*float64(kept)+fresh[column], 0
 					}
 					count = 0
 				}
 			}
-			for column, combined1 := range sums {
-				y := combined1
+			for column, sum := range sums {
+				y := float32(sum)
 				yBuf[line*wide+column] = gpu.ToFloat16(y)
 			}
 		}
@@ -411,7 +411,7 @@ func kgAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 		valuesBuf := launch.SliceOf[gpu.BFloat16](call, 7)
 		yBuf := launch.SliceOf[gpu.BFloat16](call, 8)[lo*(mSize*HSize*DSize) : hi*(mSize*HSize*DSize)]
 		query := make([]float32, 0, inner)
-		sums, fresh := make([]float32, wide), make([]float32, wide)
+		sums, fresh := make([]float64, wide), make([]float64, wide)
 		var seen [64]int
 		var scores [64]float32
 		for line := first; line < end; line++ {
@@ -457,17 +457,17 @@ func kgAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 						entry := base + seen[i]*groups
 						for column := range fresh {
 							share := valuesBuf[entry*wide+column].Float32()
-							fresh[column] += weight * share
+							fresh[column] += float64(weight) * float64(share)
 						}
 					}
 					for column, sum := range sums {
-						sums[column], fresh[column] = sum*kept+fresh[column], 0
+						sums[column], fresh[column] = sum*float64(kept)+fresh[column], 0
 					}
 					count = 0
 				}
 			}
-			for column, combined1 := range sums {
-				y := combined1
+			for column, sum := range sums {
+				y := float32(sum)
 				yBuf[line*wide+column] = gpu.ToBFloat16(y)
 			}
 		}
@@ -496,7 +496,7 @@ func kgAttention_float32_any_any_any_twin(call *launch.Call) {
 		valuesBuf := launch.SliceOf[float32](call, 7)
 		yBuf := launch.SliceOf[float32](call, 8)[lo*(mSize*HSize*DSize) : hi*(mSize*HSize*DSize)]
 		query := make([]float32, 0, inner)
-		sums, fresh := make([]float32, wide), make([]float32, wide)
+		sums, fresh := make([]float64, wide), make([]float64, wide)
 		var seen [64]int
 		var scores [64]float32
 		for line := first; line < end; line++ {
@@ -542,17 +542,17 @@ func kgAttention_float32_any_any_any_twin(call *launch.Call) {
 						entry := base + seen[i]*groups
 						for column := range fresh {
 							share := valuesBuf[entry*wide+column]
-							fresh[column] += weight * share
+							fresh[column] += float64(weight) * float64(share)
 						}
 					}
 					for column, sum := range sums {
-						sums[column], fresh[column] = sum*kept+fresh[column], 0
+						sums[column], fresh[column] = sum*float64(kept)+fresh[column], 0
 					}
 					count = 0
 				}
 			}
-			for column, combined1 := range sums {
-				yBuf[line*wide+column] = combined1
+			for column, sum := range sums {
+				yBuf[line*wide+column] = float32(sum)
 			}
 		}
 		return nil
@@ -782,7 +782,7 @@ func kgCausalAttention_float16_any_any_any_twin(call *launch.Call) {
 		valuesBuf := launch.SliceOf[gpu.Float16](call, 8)
 		yBuf := launch.SliceOf[gpu.Float16](call, 9)[lo*(mSize*HSize*DSize) : hi*(mSize*HSize*DSize)]
 		query := make([]float32, 0, inner)
-		sums, fresh := make([]float32, wide), make([]float32, wide)
+		sums, fresh := make([]float64, wide), make([]float64, wide)
 		var seen [64]int
 		var scores [64]float32
 		for line := first; line < end; line++ {
@@ -831,17 +831,17 @@ func kgCausalAttention_float16_any_any_any_twin(call *launch.Call) {
 						entry := base + seen[i]*groups
 						for column := range fresh {
 							share := valuesBuf[entry*wide+column].Float32()
-							fresh[column] += weight * share
+							fresh[column] += float64(weight) * float64(share)
 						}
 					}
 					for column, sum := range sums {
-						sums[column], fresh[column] = sum*kept+fresh[column], 0
+						sums[column], fresh[column] = sum*float64(kept)+fresh[column], 0
 					}
 					count = 0
 				}
 			}
-			for column, combined1 := range sums {
-				y := combined1
+			for column, sum := range sums {
+				y := float32(sum)
 				yBuf[line*wide+column] = gpu.ToFloat16(y)
 			}
 		}
@@ -873,7 +873,7 @@ func kgCausalAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 		valuesBuf := launch.SliceOf[gpu.BFloat16](call, 8)
 		yBuf := launch.SliceOf[gpu.BFloat16](call, 9)[lo*(mSize*HSize*DSize) : hi*(mSize*HSize*DSize)]
 		query := make([]float32, 0, inner)
-		sums, fresh := make([]float32, wide), make([]float32, wide)
+		sums, fresh := make([]float64, wide), make([]float64, wide)
 		var seen [64]int
 		var scores [64]float32
 		for line := first; line < end; line++ {
@@ -922,17 +922,17 @@ func kgCausalAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 						entry := base + seen[i]*groups
 						for column := range fresh {
 							share := valuesBuf[entry*wide+column].Float32()
-							fresh[column] += weight * share
+							fresh[column] += float64(weight) * float64(share)
 						}
 					}
 					for column, sum := range sums {
-						sums[column], fresh[column] = sum*kept+fresh[column], 0
+						sums[column], fresh[column] = sum*float64(kept)+fresh[column], 0
 					}
 					count = 0
 				}
 			}
-			for column, combined1 := range sums {
-				y := combined1
+			for column, sum := range sums {
+				y := float32(sum)
 				yBuf[line*wide+column] = gpu.ToBFloat16(y)
 			}
 		}
@@ -964,7 +964,7 @@ func kgCausalAttention_float32_any_any_any_twin(call *launch.Call) {
 		valuesBuf := launch.SliceOf[float32](call, 8)
 		yBuf := launch.SliceOf[float32](call, 9)[lo*(mSize*HSize*DSize) : hi*(mSize*HSize*DSize)]
 		query := make([]float32, 0, inner)
-		sums, fresh := make([]float32, wide), make([]float32, wide)
+		sums, fresh := make([]float64, wide), make([]float64, wide)
 		var seen [64]int
 		var scores [64]float32
 		for line := first; line < end; line++ {
@@ -1013,17 +1013,17 @@ func kgCausalAttention_float32_any_any_any_twin(call *launch.Call) {
 						entry := base + seen[i]*groups
 						for column := range fresh {
 							share := valuesBuf[entry*wide+column]
-							fresh[column] += weight * share
+							fresh[column] += float64(weight) * float64(share)
 						}
 					}
 					for column, sum := range sums {
-						sums[column], fresh[column] = sum*kept+fresh[column], 0
+						sums[column], fresh[column] = sum*float64(kept)+fresh[column], 0
 					}
 					count = 0
 				}
 			}
-			for column, combined1 := range sums {
-				yBuf[line*wide+column] = combined1
+			for column, sum := range sums {
+				yBuf[line*wide+column] = float32(sum)
 			}
 		}
 		return nil
@@ -1252,7 +1252,7 @@ func kgCachedAttention_float16_any_any_any_twin(call *launch.Call) {
 		valuesBuf := launch.SliceOf[gpu.Float16](call, 8)
 		yBuf := launch.SliceOf[gpu.Float16](call, 9)[lo*(mSize*HSize*DSize) : hi*(mSize*HSize*DSize)]
 		query := make([]float32, 0, inner)
-		sums, fresh := make([]float32, wide), make([]float32, wide)
+		sums, fresh := make([]float64, wide), make([]float64, wide)
 		var seen [64]int
 		var scores [64]float32
 		for line := first; line < end; line++ {
@@ -1301,17 +1301,17 @@ func kgCachedAttention_float16_any_any_any_twin(call *launch.Call) {
 						entry := base + seen[i]*groups
 						for column := range fresh {
 							share := valuesBuf[entry*wide+column].Float32()
-							fresh[column] += weight * share
+							fresh[column] += float64(weight) * float64(share)
 						}
 					}
 					for column, sum := range sums {
-						sums[column], fresh[column] = sum*kept+fresh[column], 0
+						sums[column], fresh[column] = sum*float64(kept)+fresh[column], 0
 					}
 					count = 0
 				}
 			}
-			for column, combined1 := range sums {
-				y := combined1
+			for column, sum := range sums {
+				y := float32(sum)
 				yBuf[line*wide+column] = gpu.ToFloat16(y)
 			}
 		}
@@ -1342,7 +1342,7 @@ func kgCachedAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 		valuesBuf := launch.SliceOf[gpu.BFloat16](call, 8)
 		yBuf := launch.SliceOf[gpu.BFloat16](call, 9)[lo*(mSize*HSize*DSize) : hi*(mSize*HSize*DSize)]
 		query := make([]float32, 0, inner)
-		sums, fresh := make([]float32, wide), make([]float32, wide)
+		sums, fresh := make([]float64, wide), make([]float64, wide)
 		var seen [64]int
 		var scores [64]float32
 		for line := first; line < end; line++ {
@@ -1391,17 +1391,17 @@ func kgCachedAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 						entry := base + seen[i]*groups
 						for column := range fresh {
 							share := valuesBuf[entry*wide+column].Float32()
-							fresh[column] += weight * share
+							fresh[column] += float64(weight) * float64(share)
 						}
 					}
 					for column, sum := range sums {
-						sums[column], fresh[column] = sum*kept+fresh[column], 0
+						sums[column], fresh[column] = sum*float64(kept)+fresh[column], 0
 					}
 					count = 0
 				}
 			}
-			for column, combined1 := range sums {
-				y := combined1
+			for column, sum := range sums {
+				y := float32(sum)
 				yBuf[line*wide+column] = gpu.ToBFloat16(y)
 			}
 		}
@@ -1432,7 +1432,7 @@ func kgCachedAttention_float32_any_any_any_twin(call *launch.Call) {
 		valuesBuf := launch.SliceOf[float32](call, 8)
 		yBuf := launch.SliceOf[float32](call, 9)[lo*(mSize*HSize*DSize) : hi*(mSize*HSize*DSize)]
 		query := make([]float32, 0, inner)
-		sums, fresh := make([]float32, wide), make([]float32, wide)
+		sums, fresh := make([]float64, wide), make([]float64, wide)
 		var seen [64]int
 		var scores [64]float32
 		for line := first; line < end; line++ {
@@ -1481,17 +1481,17 @@ func kgCachedAttention_float32_any_any_any_twin(call *launch.Call) {
 						entry := base + seen[i]*groups
 						for column := range fresh {
 							share := valuesBuf[entry*wide+column]
-							fresh[column] += weight * share
+							fresh[column] += float64(weight) * float64(share)
 						}
 					}
 					for column, sum := range sums {
-						sums[column], fresh[column] = sum*kept+fresh[column], 0
+						sums[column], fresh[column] = sum*float64(kept)+fresh[column], 0
 					}
 					count = 0
 				}
 			}
-			for column, combined1 := range sums {
-				yBuf[line*wide+column] = combined1
+			for column, sum := range sums {
+				yBuf[line*wide+column] = float32(sum)
 			}
 		}
 		return nil

@@ -38,6 +38,7 @@
 
 #define KG_HUGE 1.1529215e18f // 2^60
 #define KG_INLINE static __device__ __forceinline__
+#define KG_LIFT 4294967296.0f // 2^32, at which terms that would be subnormal keep their digits
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_SHRINK 5.169879e-26f // 2^-84
@@ -99,6 +100,10 @@ KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
 KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 #define KG_HIDDEN (-kg_inf_T()) // the score of an unseen key
+
+// A sum of weighted values, and the same times KG_LIFT, which may overflow.
+typedef struct { kg_real plain, lifted; } kg_mean;
+
 #define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 KG_INLINE float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
 KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
@@ -127,6 +132,22 @@ KG_INLINE kg_softmax kg_join_softmax(kg_softmax a, kg_softmax b) {
 // The share that some keys have of the weight of all.
 KG_INLINE kg_real kg_portion(kg_softmax some, kg_softmax all) {
     return all.total == 0 ? 0 : some.total * kg_weight(some.peak, all.peak) / all.total;
+}
+
+KG_INLINE kg_mean kg_mean_with(kg_mean sum, kg_real weight, kg_mean term) {
+    sum.plain += weight * term.plain, sum.lifted += weight * term.lifted;
+    return sum;
+}
+
+KG_INLINE kg_mean kg_mean_of(kg_real value) {
+    const kg_mean mean = {value, value * KG_LIFT};
+    return mean;
+}
+
+KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
+
+KG_INLINE kg_real kg_mean_value(kg_mean mean) {
+    return kg_isfinite_T(mean.lifted) ? mean.lifted * (1 / KG_LIFT) : mean.plain;
 }
 
 #if KG_VARIANT != 2 && KG_PLAN == 0
@@ -1025,7 +1046,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
                 KG_NO_UNROLL for (i64 column = thread; column - thread < WIDE; column += TEAM) {
                     const int count = KG_MIN(present - first, FEW);
                     const kg_softmax none = {KG_HIDDEN, 0};
-                    kg_real sums[FEW] = {0};
+                    kg_mean sums[FEW] = { {0} };
                     if (thread < FEW) room->all[thread] = none;
                     KG_NO_UNROLL for (i64 from = 0; (from / TILE * parts + part) * TILE < KEYS; from += TEAM) {
                         const i64 coord3 = ((u64)(from + thread) / TILE * parts + part) * TILE +
@@ -1123,7 +1144,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
                             room->weights[i][thread % FEW] = kg_portion(one, room->all[thread % FEW]);
                         }
                         __syncthreads();
-                        kg_real fresh[FEW] = {0};
+                        kg_mean fresh[FEW] = { {0} };
                         #pragma unroll 4
                         for (int i = 0; i < (seeing && column < WIDE ? TEAM : 0); i++) {
                             const i64 coord3 = ((u64)(from + i) / TILE * parts + part) * TILE + (u64)(from + i) % TILE;
@@ -1134,13 +1155,15 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
                                 value = value_fn(kg_from_T(values_buf[entry * WIDE + column]));
                             }
                             KG_UNROLL for (int r = 0; r < FEW; r++) {
-                                if (rows >> r & 1) fresh[r] += room->weights[i][r] * value;
+                                if (rows >> r & 1)
+                                        fresh[r] = kg_mean_with(fresh[r], room->weights[i][r], kg_mean_of(value));
                             }
                         }
-                        KG_UNROLL for (int r = 0; r < FEW; r++) sums[r] = sums[r] * room->kept[r] + fresh[r];
+                        KG_UNROLL for (int r = 0; r < FEW; r++)
+                                sums[r] = kg_mean_with(fresh[r], room->kept[r], sums[r]);
                         __syncthreads();
                     }
-                    KG_UNROLL for (int r = 0; r < FEW; r++) room->weights[thread][r] = sums[r];
+                    KG_UNROLL for (int r = 0; r < FEW; r++) room->weights[thread][r] = kg_mean_value(sums[r]);
                     __syncthreads();
                     KG_NO_UNROLL for (int r = 0; r < (column < WIDE ? count : 0); r++) {
                         const i64 row = top + first + r, coord1 = (u64)row / SHARE,
@@ -1177,11 +1200,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_j
     kg_softmax all = {KG_HIDDEN, 0};
     #pragma unroll 4
     for (i64 i = line * parts; i < (line + 1) * parts; i++) all = kg_join_softmax(all, softmaxes[i]);
-    kg_real combined1 = 0;
+    kg_mean mean = {0, 0};
     #pragma unroll 4
     for (i64 i = line * parts; i < (line + 1) * parts; i++) {
-        combined1 += kg_portion(softmaxes[i], all) * partials[i * WIDE + column];
+        mean = kg_mean_with(mean, kg_portion(softmaxes[i], all), kg_mean_of(partials[i * WIDE + column]));
     }
+    const kg_real combined1 = kg_mean_value(mean);
     const i64 item = line * WIDE + column;
     y_buf[item] = kg_to_T(item_fn(combined1));
 }
@@ -1415,7 +1439,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
         KG_NO_UNROLL for (i64 column = thread; column - thread < WIDE; column += TEAM) {
             const int count = KG_MIN(present - first, FEW);
             const kg_softmax none = {KG_HIDDEN, 0};
-            kg_real sums[FEW] = {0};
+            kg_mean sums[FEW] = { {0} };
             if (thread < FEW) room->all[thread] = none;
             KG_NO_UNROLL for (i64 from = 0; (from / TILE * parts + part) * TILE < KEYS; from += TEAM) {
                 const i64 coord3 = ((u64)(from + thread) / TILE * parts + part) * TILE + (u64)(from + thread) % TILE;
@@ -1511,7 +1535,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
                     room->weights[i][thread % FEW] = kg_portion(one, room->all[thread % FEW]);
                 }
                 __syncthreads();
-                kg_real fresh[FEW] = {0};
+                kg_mean fresh[FEW] = { {0} };
                 #pragma unroll 4
                 for (int i = 0; i < (seeing && column < WIDE ? TEAM : 0); i++) {
                     const i64 coord3 = ((u64)(from + i) / TILE * parts + part) * TILE + (u64)(from + i) % TILE;
@@ -1522,13 +1546,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
                         value = value_fn(kg_from_T(values_buf[entry * WIDE + column]));
                     }
                     KG_UNROLL for (int r = 0; r < FEW; r++) {
-                        if (rows >> r & 1) fresh[r] += room->weights[i][r] * value;
+                        if (rows >> r & 1) fresh[r] = kg_mean_with(fresh[r], room->weights[i][r], kg_mean_of(value));
                     }
                 }
-                KG_UNROLL for (int r = 0; r < FEW; r++) sums[r] = sums[r] * room->kept[r] + fresh[r];
+                KG_UNROLL for (int r = 0; r < FEW; r++) sums[r] = kg_mean_with(fresh[r], room->kept[r], sums[r]);
                 __syncthreads();
             }
-            KG_UNROLL for (int r = 0; r < FEW; r++) room->weights[thread][r] = sums[r];
+            KG_UNROLL for (int r = 0; r < FEW; r++) room->weights[thread][r] = kg_mean_value(sums[r]);
             __syncthreads();
             KG_NO_UNROLL for (int r = 0; r < (column < WIDE ? count : 0); r++) {
                 const i64 row = top + first + r, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
@@ -1774,7 +1798,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
         KG_NO_UNROLL for (i64 column = thread; column - thread < WIDE; column += TEAM) {
             const int count = KG_MIN(present - first, FEW);
             const kg_softmax none = {KG_HIDDEN, 0};
-            kg_real sums[FEW] = {0};
+            kg_mean sums[FEW] = { {0} };
             if (thread < FEW) room->all[thread] = none;
             KG_NO_UNROLL for (i64 from = 0; (from / TILE * parts + part) * TILE < KEYS; from += TEAM) {
                 const i64 coord3 = ((u64)(from + thread) / TILE * parts + part) * TILE + (u64)(from + thread) % TILE;
@@ -1870,7 +1894,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
                     room->weights[i][thread % FEW] = kg_portion(one, room->all[thread % FEW]);
                 }
                 __syncthreads();
-                kg_real fresh[FEW] = {0};
+                kg_mean fresh[FEW] = { {0} };
                 #pragma unroll 4
                 for (int i = 0; i < (seeing && column < WIDE ? TEAM : 0); i++) {
                     const i64 coord3 = ((u64)(from + i) / TILE * parts + part) * TILE + (u64)(from + i) % TILE;
@@ -1881,13 +1905,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
                         value = value_fn(kg_from_T(values_buf[entry * WIDE + column]));
                     }
                     KG_UNROLL for (int r = 0; r < FEW; r++) {
-                        if (rows >> r & 1) fresh[r] += room->weights[i][r] * value;
+                        if (rows >> r & 1) fresh[r] = kg_mean_with(fresh[r], room->weights[i][r], kg_mean_of(value));
                     }
                 }
-                KG_UNROLL for (int r = 0; r < FEW; r++) sums[r] = sums[r] * room->kept[r] + fresh[r];
+                KG_UNROLL for (int r = 0; r < FEW; r++) sums[r] = kg_mean_with(fresh[r], room->kept[r], sums[r]);
                 __syncthreads();
             }
-            KG_UNROLL for (int r = 0; r < FEW; r++) room->weights[thread][r] = sums[r];
+            KG_UNROLL for (int r = 0; r < FEW; r++) room->weights[thread][r] = kg_mean_value(sums[r]);
             __syncthreads();
             KG_NO_UNROLL for (int r = 0; r < (column < WIDE ? count : 0); r++) {
                 const i64 row = top + first + r, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
@@ -2016,7 +2040,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
             float peak = peaks[i], total = 0;
             KG_UNROLL for (int j = 0; j < 16; j++) peak = fmax(peak, tiled->peaks[y + 16 * i][j / 4].at[j % 4]);
             KG_UNROLL for (int j = 0; j < 4; j++) {
-                total += tiled->weights[y + 16 * i][x / 4 + 4 * j].at[x % 4] = kg_weight(dots[i][j], peak);
+                const float weight = kg_weight(dots[i][j], peak);
+                total += weight, tiled->weights[y + 16 * i][x / 4 + 4 * j].at[x % 4] = weight * KG_LIFT;
             }
             kept[i] = kg_weight(peaks[i], peak), totals[i] = totals[i] * kept[i] + total, peaks[i] = peak;
         }
@@ -2072,7 +2097,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
         KG_UNROLL for (int j = 0; j < 4 * SLICES; j++) {
             const int column = j / 4 * 64 + 4 * x + j % 4;
             if (column >= WIDE) continue;
-            const float combined1 = all.total == 0 ? 0 : sums[i][j] / all.total;
+            const float combined1 = all.total == 0 ? 0 : sums[i][j] / (all.total * KG_LIFT);
             if (parts > 1) {
                 partials[(line * parts + part) * WIDE + column] = combined1;
             } else {
@@ -2087,7 +2112,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
         KG_NO_UNROLL for (i64 column = thread; column - thread < WIDE; column += TEAM) {
             const int count = KG_MIN(present - first, FEW);
             const kg_softmax none = {KG_HIDDEN, 0};
-            kg_real sums[FEW] = {0};
+            kg_mean sums[FEW] = { {0} };
             if (thread < FEW) room->all[thread] = none;
             KG_NO_UNROLL for (i64 from = 0; (from / TILE * parts + part) * TILE < KEYS; from += TEAM) {
                 const i64 coord3 = ((u64)(from + thread) / TILE * parts + part) * TILE + (u64)(from + thread) % TILE;
@@ -2183,7 +2208,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
                     room->weights[i][thread % FEW] = kg_portion(one, room->all[thread % FEW]);
                 }
                 __syncthreads();
-                kg_real fresh[FEW] = {0};
+                kg_mean fresh[FEW] = { {0} };
                 #pragma unroll 4
                 for (int i = 0; i < (seeing && column < WIDE ? TEAM : 0); i++) {
                     const i64 coord3 = ((u64)(from + i) / TILE * parts + part) * TILE + (u64)(from + i) % TILE;
@@ -2194,13 +2219,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
                         value = value_fn(kg_from_T(values_buf[entry * WIDE + column]));
                     }
                     KG_UNROLL for (int r = 0; r < FEW; r++) {
-                        if (rows >> r & 1) fresh[r] += room->weights[i][r] * value;
+                        if (rows >> r & 1) fresh[r] = kg_mean_with(fresh[r], room->weights[i][r], kg_mean_of(value));
                     }
                 }
-                KG_UNROLL for (int r = 0; r < FEW; r++) sums[r] = sums[r] * room->kept[r] + fresh[r];
+                KG_UNROLL for (int r = 0; r < FEW; r++) sums[r] = kg_mean_with(fresh[r], room->kept[r], sums[r]);
                 __syncthreads();
             }
-            KG_UNROLL for (int r = 0; r < FEW; r++) room->weights[thread][r] = sums[r];
+            KG_UNROLL for (int r = 0; r < FEW; r++) room->weights[thread][r] = kg_mean_value(sums[r]);
             __syncthreads();
             KG_NO_UNROLL for (int r = 0; r < (column < WIDE ? count : 0); r++) {
                 const i64 row = top + first + r, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
@@ -2240,7 +2265,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) causal_attention_attend(i64 
     const i64 column = (i64)slice * BLOCK + thread;
     const int count = KG_MIN(present - first, FEW);
     const kg_softmax none = {KG_HIDDEN, 0};
-    kg_real sums[FEW] = {0};
+    kg_mean sums[FEW] = { {0} };
     if (thread < FEW) room->all[thread] = none;
     KG_NO_UNROLL for (i64 from = 0; (from / TILE * parts + part) * TILE < KEYS; from += TEAM) {
         const i64 coord3 = ((u64)(from + thread) / TILE * parts + part) * TILE + (u64)(from + thread) % TILE;
@@ -2335,7 +2360,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) causal_attention_attend(i64 
             room->weights[i][thread % FEW] = kg_portion(one, room->all[thread % FEW]);
         }
         __syncthreads();
-        kg_real fresh[FEW] = {0};
+        kg_mean fresh[FEW] = { {0} };
         #pragma unroll 4
         for (int i = 0; i < (seeing && column < WIDE ? TEAM : 0); i++) {
             const i64 coord3 = ((u64)(from + i) / TILE * parts + part) * TILE + (u64)(from + i) % TILE;
@@ -2346,13 +2371,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK) causal_attention_attend(i64 
                 value = value_fn(kg_from_T(values_buf[entry * WIDE + column]));
             }
             KG_UNROLL for (int r = 0; r < FEW; r++) {
-                if (rows >> r & 1) fresh[r] += room->weights[i][r] * value;
+                if (rows >> r & 1) fresh[r] = kg_mean_with(fresh[r], room->weights[i][r], kg_mean_of(value));
             }
         }
-        KG_UNROLL for (int r = 0; r < FEW; r++) sums[r] = sums[r] * room->kept[r] + fresh[r];
+        KG_UNROLL for (int r = 0; r < FEW; r++) sums[r] = kg_mean_with(fresh[r], room->kept[r], sums[r]);
         __syncthreads();
     }
-    KG_UNROLL for (int r = 0; r < FEW; r++) room->weights[thread][r] = sums[r];
+    KG_UNROLL for (int r = 0; r < FEW; r++) room->weights[thread][r] = kg_mean_value(sums[r]);
     __syncthreads();
     KG_NO_UNROLL for (int r = 0; r < (column < WIDE ? count : 0); r++) {
         const i64 row = top + first + r, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
@@ -2383,11 +2408,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) causal_attention_join(i64 m_
     kg_softmax all = {KG_HIDDEN, 0};
     #pragma unroll 4
     for (i64 i = line * parts; i < (line + 1) * parts; i++) all = kg_join_softmax(all, softmaxes[i]);
-    kg_real combined1 = 0;
+    kg_mean mean = {0, 0};
     #pragma unroll 4
     for (i64 i = line * parts; i < (line + 1) * parts; i++) {
-        combined1 += kg_portion(softmaxes[i], all) * partials[i * WIDE + column];
+        mean = kg_mean_with(mean, kg_portion(softmaxes[i], all), kg_mean_of(partials[i * WIDE + column]));
     }
+    const kg_real combined1 = kg_mean_value(mean);
     const i64 item = line * WIDE + column;
     y_buf[item] = kg_to_T(item_fn(combined1));
 }
@@ -2412,7 +2438,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) causal_attention_attend(i64 
     const i64 left = (i64)slice * COLUMNS;
     const int columns = KG_MIN(WIDE - left, COLUMNS);
     kg_softmax all = {KG_HIDDEN, 0};
-    kg_real sums[COLUMNS] = {0}, scores[TILE];
+    kg_mean sums[COLUMNS] = { {0} };
+    kg_real scores[TILE];
     for (i64 from = 0; from * parts + (i64)part * TILE < KEYS; from += TILE) {
         u64 seen = 0;
         kg_softmax tile = {all.peak, 0};
@@ -2463,7 +2490,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) causal_attention_attend(i64 
         const kg_softmax earlier = all, one = {tile.peak, 1};
         all = kg_join_softmax(all, tile);
         const kg_real kept = kg_portion(earlier, all), unit = kg_portion(one, all);
-        kg_real fresh[COLUMNS] = {0};
+        kg_mean fresh[COLUMNS] = { {0} };
         for (int i = 0; i < TILE; i++) {
             if (!(seen >> i & 1)) continue;
             const i64 coord3 = ((u64)(from + i) / TILE * parts + part) * TILE + (u64)(from + i) % TILE;
@@ -2471,15 +2498,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK) causal_attention_attend(i64 
             const kg_real weight = scores[i] * unit;
             for (int j = 0; j < columns; j++) {
                 const i64 column = left + j;
-                fresh[j] += weight * value_fn(kg_from_T(values_buf[entry * WIDE + column]));
+                fresh[j] = kg_mean_with(fresh[j], weight,
+                        kg_mean_of(value_fn(kg_from_T(values_buf[entry * WIDE + column]))));
             }
         }
-        for (int j = 0; j < columns; j++) sums[j] = sums[j] * kept + fresh[j];
+        for (int j = 0; j < columns; j++) sums[j] = kg_mean_with(fresh[j], kept, sums[j]);
     }
     if (parts > 1 && slice == 0) softmaxes[line * parts + part] = all;
     for (int j = 0; j < columns; j++) {
         const i64 column = left + j;
-        const kg_real combined1 = sums[j];
+        const kg_real combined1 = kg_mean_value(sums[j]);
         if (parts > 1) {
             partials[(line * parts + part) * WIDE + column] = combined1;
         } else {

@@ -16,16 +16,23 @@
 #define PADDED 1
 #define RUN 2
 #define ROOM_0 420
+#define ROOM_1 20
+#define ROOM_2 32
 #define TEAMS 1
 #define START_0 0
-#define BYTES 1680
+#define START_1 1680
+#define START_2 1760
+#define BYTES 2016
 #define BLOCK 32
 #endif
 
 #define KG_INLINE static inline __attribute__((always_inline))
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+typedef int i32;
 typedef long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
+typedef unsigned long u64;
 
 #if KG_VARIANT == 0
 typedef float T;
@@ -34,17 +41,10 @@ typedef float T;
 typedef double T;
 #endif
 
-// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
-#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
-
-// Waits for the team's other threads.
-KG_INLINE void kg_meet(void) {
-#if TEAM > 1
-    KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-#endif
-}
-
 #if KG_VARIANT == 0
+KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
+
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
 KG_INLINE T kg_div_T(T a, T b) {
 #ifdef KG_SM
@@ -59,6 +59,9 @@ KG_INLINE T kg_div_T(T a, T b) {
 #endif
 }
 #elif KG_VARIANT == 1
+KG_INLINE T kg_frombits_T(u64 x) { return as_double(x); }
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
+
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
 KG_INLINE T kg_div_T(T a, T b) {
 #ifdef KG_SM
@@ -71,87 +74,120 @@ KG_INLINE T kg_div_T(T a, T b) {
 }
 #endif
 
+typedef struct { u32 code; u64 index, length; } kg_fault;
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
+KG_INLINE void kg_report(__global u32 *slot, kg_fault fault, i64 item, u32 page) {
+    if (!kg_unlikely_bool(fault.code != 0) || *(volatile __global u32 *)slot) return;
+    if (atomic_cmpxchg(slot, 0u, fault.code)) return;
+    __global u64 *words = (__global u64 *)slot;
+    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
+}
+
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
+// Waits for the team's other threads.
+KG_INLINE void kg_meet(void) {
+#if TEAM > 1
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+#endif
+}
+
+KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
+KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
+KG_INLINE i64 kg_ilogb_T(T x) { return ilogb(x); }
+KG_INLINE T kg_ldexp_T(T x, i32 exponent) { return ldexp(x, exponent); }
+
+// Intel's vectoriser can miscompile a sum beside a reduction that is written with a comparison.
+KG_INLINE i64 kg_max_i64(i64 a, i64 b) { return max(a, b); }
+
+// Intel's vectoriser can miscompile a sum beside a reduction that is written with a comparison.
+KG_INLINE i64 kg_min_i64(i64 a, i64 b) { return min(a, b); }
+
+KG_INLINE i64 kg_sub_i64(i64 a, i64 b) { return (i64)((u64)a - (u64)b); }
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_ZERO_DIVISOR(site) kg_failure((site) * 4u + 2, 0, 0)
+KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
+#define KG_NO_FAULT kg_failure(0, 0, 0)
+
 #if KG_PLAN == 0
-KG_INLINE void item_fn(__global T *a_row, __local T *a, u32 lane) {
-#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
-    #pragma unroll
-#endif
-    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
-        i64 i = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N * (i64)N % TEAM) != 0 && i >= ((i64)N * (i64)N)) {
-            continue;
-        }
-        a[i / N * ((i64)N | PADDED) + i % N] = a_row[i];
-    }
-#if N <= 4 && \
-        N * ((N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 4) <= 2500
-    #pragma unroll
-#endif
-    for (i64 k = 0; k < N; k++) {
-        kg_meet();
-        T pivot = sqrt(a[k * ((i64)N | PADDED) + k]);
-        kg_meet();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
-        #pragma unroll
-#endif
-        for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
-            i64 i = (i64)(lane + (u32)(step * TEAM));
-            if (((i64)N % TEAM) != 0 && i >= N) {
-                continue;
-            }
-            if (i >= k) {
-                a[i * ((i64)N | PADDED) + k] = kg_div_T(a[i * ((i64)N | PADDED) + k], pivot);
-            }
-        }
-        kg_meet();
-#if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
-        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
-        #pragma unroll
-#endif
-        for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
-            bool busy = RUN == 1;
-            for (i64 step = 0; step < RUN; step++) {
-                i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
-                if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
-                    continue;
-                }
-                i64 i = t / N;
-                i64 j = t % N;
-                busy = busy || (k < j && j <= i);
-            }
-            if (busy) {
-#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 5 <= 2500
-                #pragma unroll
-#endif
-                for (i64 step = 0; step < RUN; step++) {
-                    i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
-                    if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
-                        continue;
-                    }
-                    i64 i = t / N;
-                    i64 j = t % N;
-                    if (k < j && j <= i) {
-                        a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
-                                a[i * ((i64)N | PADDED) + k] * a[j * ((i64)N | PADDED) + k];
-                    }
-                }
-            }
-        }
+// Gives each thread the merge of the whole team's values, in a fixed order. The team meets in it.
+KG_INLINE bool kg_across_or_bool(bool value, __local u64 *words) {
+#if TEAM > 1
+    __local u8 *slots = (__local u8 *)words;
+    const int thread = get_local_id(0);
+    slots[thread] = value;
+    kg_meet();
+    if (thread * 16 < TEAM) {
+        value = slots[thread * 16];
+        for (int i = 1; i < KG_MIN(TEAM, 16); i++) value = value | slots[thread * 16 + i];
+        slots[thread * 16] = value;
     }
     kg_meet();
-#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
-    #pragma unroll
+    value = slots[0];
+    for (int i = 16; i < TEAM; i += 16) value = value | slots[i];
+    kg_meet();
 #endif
-    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
-        i64 i = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N * (i64)N % TEAM) != 0 && i >= ((i64)N * (i64)N)) {
-            continue;
-        }
-        a_row[i] = a[i / N * ((i64)N | PADDED) + i % N];
-    }
+    return value;
 }
 #elif KG_PLAN == 2
-KG_INLINE void item_fn(__global T *a_row, __global T *a, u32 lane) {
+// Gives each thread the merge of the whole team's values, in a fixed order. The team meets in it.
+KG_INLINE bool kg_across_or_bool(bool value, __global u64 *words) {
+#if TEAM > 1
+    __global u8 *slots = (__global u8 *)words;
+    const int thread = get_local_id(0);
+    slots[thread] = value;
+    kg_meet();
+    if (thread * 16 < TEAM) {
+        value = slots[thread * 16];
+        for (int i = 1; i < KG_MIN(TEAM, 16); i++) value = value | slots[thread * 16 + i];
+        slots[thread * 16] = value;
+    }
+    kg_meet();
+    value = slots[0];
+    for (int i = 16; i < TEAM; i += 16) value = value | slots[i];
+    kg_meet();
+#endif
+    return value;
+}
+#endif
+
+KG_INLINE T ldexp_fn(T x, i64 exponent) {
+    return kg_ldexp_T(x, (i32)kg_max_i64(-4096, kg_min_i64(exponent, 4096)));
+}
+
+KG_INLINE void frexp_fn(T x, T *out, i64 *out_2) {
+    if (x == (T)0 || !kg_isfinite_T(x)) {
+        *out = x;
+        *out_2 = 0;
+        return;
+    }
+    i64 exponent = kg_add_i64(kg_ilogb_T(x), 1);
+    *out = ldexp_fn(x, kg_sub_i64(0, exponent));
+    *out_2 = exponent;
+    return;
+}
+
+KG_INLINE kg_fault raising_fn(T x, i64 power, T *out) {
+    T result;
+    i64 exponent;
+    frexp_fn(x, &result, &exponent);
+    if (power == 0) return KG_ZERO_DIVISOR(1);
+    *out = kg_where_T(kg_isfinite_T(x),
+            ldexp_fn((T)1, kg_min_i64(kg_max_i64(kg_sub_i64(60, exponent), 0) / power, 120)), (T)1);
+    return KG_NO_FAULT;
+}
+
+#if KG_VARIANT == 0 && KG_PLAN == 0
+KG_INLINE kg_fault item_fn(__global T *a_row, __local T *a, __local T *scale, __local u64 *partials, u32 lane,
+        __global u32 *slot, i64 item) {
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
@@ -161,6 +197,75 @@ KG_INLINE void item_fn(__global T *a_row, __global T *a, u32 lane) {
             continue;
         }
         a[i / N * ((i64)N | PADDED) + i % N] = a_row[i];
+    }
+    T zero = (T)0;
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+        i64 i = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N % TEAM) != 0 && i >= N) {
+            continue;
+        }
+        scale[i + (i64)((u32)i / 32u) * PADDED] = zero;
+    }
+    bool failed = false;
+    kg_meet();
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 4 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+        i64 i = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N % TEAM) != 0 && i >= N) {
+            continue;
+        }
+        T result;
+        {
+            const kg_fault fault = raising_fn(a[i * ((i64)N | PADDED) + i], 2, &result);
+            if (fault.code) {
+                kg_report(slot, fault, item, 0);
+                failed = true;
+                continue;
+            }
+        }
+        scale[i + (i64)((u32)i / 32u) * PADDED] = result;
+    }
+    failed = kg_across_or_bool(failed, partials);
+    if (failed) {
+        return KG_NO_FAULT;
+    }
+#if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
+    #pragma unroll
+#endif
+    for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
+        bool busy = RUN == 1;
+        for (i64 step = 0; step < RUN; step++) {
+            i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+            if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                continue;
+            }
+            i64 i = t / N;
+            i64 j = t % N;
+            busy = busy || j <= i;
+        }
+        if (busy) {
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 5 <= 2500
+            #pragma unroll
+#endif
+            for (i64 step = 0; step < RUN; step++) {
+                i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                    continue;
+                }
+                i64 i = t / N;
+                i64 j = t % N;
+                if (j <= i) {
+                    a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] * scale[i +
+                            (i64)((u32)i / 32u) * PADDED] * scale[j + (i64)((u32)j / 32u) * PADDED];
+                }
+            }
+        }
     }
 #if N <= 4 && \
         N * ((N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 4) <= 2500
@@ -218,6 +323,51 @@ KG_INLINE void item_fn(__global T *a_row, __global T *a, u32 lane) {
         }
     }
     kg_meet();
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+        i64 i = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N % TEAM) != 0 && i >= N) {
+            continue;
+        }
+        scale[i + (i64)((u32)i / 32u) * PADDED] = kg_div_T((T)1, scale[i + (i64)((u32)i / 32u) * PADDED]);
+    }
+    kg_meet();
+#if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
+    #pragma unroll
+#endif
+    for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
+        bool busy = RUN == 1;
+        for (i64 step = 0; step < RUN; step++) {
+            i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+            if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                continue;
+            }
+            i64 i = t / N;
+            i64 j = t % N;
+            busy = busy || j <= i;
+        }
+        if (busy) {
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 5 <= 2500
+            #pragma unroll
+#endif
+            for (i64 step = 0; step < RUN; step++) {
+                i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                    continue;
+                }
+                i64 i = t / N;
+                i64 j = t % N;
+                if (j <= i) {
+                    a[i * ((i64)N | PADDED) + j] =
+                            a[i * ((i64)N | PADDED) + j] * scale[i + (i64)((u32)i / 32u) * PADDED];
+                }
+            }
+        }
+    }
+    kg_meet();
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
@@ -228,39 +378,634 @@ KG_INLINE void item_fn(__global T *a_row, __global T *a, u32 lane) {
         }
         a_row[i] = a[i / N * ((i64)N | PADDED) + i % N];
     }
+    return KG_NO_FAULT;
+}
+#elif KG_VARIANT == 0 && KG_PLAN == 2
+KG_INLINE kg_fault item_fn(__global T *a_row, __global T *a, __global T *scale, __global u64 *partials, u32 lane,
+        __global u32 *slot, i64 item) {
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+        i64 i = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N * (i64)N % TEAM) != 0 && i >= ((i64)N * (i64)N)) {
+            continue;
+        }
+        a[i / N * ((i64)N | PADDED) + i % N] = a_row[i];
+    }
+    T zero = (T)0;
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+        i64 i = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N % TEAM) != 0 && i >= N) {
+            continue;
+        }
+        scale[i + (i64)((u32)i / 32u) * PADDED] = zero;
+    }
+    bool failed = false;
+    kg_meet();
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 4 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+        i64 i = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N % TEAM) != 0 && i >= N) {
+            continue;
+        }
+        T result;
+        {
+            const kg_fault fault = raising_fn(a[i * ((i64)N | PADDED) + i], 2, &result);
+            if (fault.code) {
+                kg_report(slot, fault, item, 0);
+                failed = true;
+                continue;
+            }
+        }
+        scale[i + (i64)((u32)i / 32u) * PADDED] = result;
+    }
+    failed = kg_across_or_bool(failed, partials);
+    if (failed) {
+        return KG_NO_FAULT;
+    }
+#if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
+    #pragma unroll
+#endif
+    for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
+        bool busy = RUN == 1;
+        for (i64 step = 0; step < RUN; step++) {
+            i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+            if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                continue;
+            }
+            i64 i = t / N;
+            i64 j = t % N;
+            busy = busy || j <= i;
+        }
+        if (busy) {
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 5 <= 2500
+            #pragma unroll
+#endif
+            for (i64 step = 0; step < RUN; step++) {
+                i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                    continue;
+                }
+                i64 i = t / N;
+                i64 j = t % N;
+                if (j <= i) {
+                    a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] * scale[i +
+                            (i64)((u32)i / 32u) * PADDED] * scale[j + (i64)((u32)j / 32u) * PADDED];
+                }
+            }
+        }
+    }
+#if N <= 4 && \
+        N * ((N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 4) <= 2500
+    #pragma unroll
+#endif
+    for (i64 k = 0; k < N; k++) {
+        kg_meet();
+        T pivot = sqrt(a[k * ((i64)N | PADDED) + k]);
+        kg_meet();
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
+        #pragma unroll
+#endif
+        for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+            i64 i = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N % TEAM) != 0 && i >= N) {
+                continue;
+            }
+            if (i >= k) {
+                a[i * ((i64)N | PADDED) + k] = kg_div_T(a[i * ((i64)N | PADDED) + k], pivot);
+            }
+        }
+        kg_meet();
+#if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
+        #pragma unroll
+#endif
+        for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
+            bool busy = RUN == 1;
+            for (i64 step = 0; step < RUN; step++) {
+                i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                    continue;
+                }
+                i64 i = t / N;
+                i64 j = t % N;
+                busy = busy || (k < j && j <= i);
+            }
+            if (busy) {
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 5 <= 2500
+                #pragma unroll
+#endif
+                for (i64 step = 0; step < RUN; step++) {
+                    i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                    if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                        continue;
+                    }
+                    i64 i = t / N;
+                    i64 j = t % N;
+                    if (k < j && j <= i) {
+                        a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
+                                a[i * ((i64)N | PADDED) + k] * a[j * ((i64)N | PADDED) + k];
+                    }
+                }
+            }
+        }
+    }
+    kg_meet();
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+        i64 i = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N % TEAM) != 0 && i >= N) {
+            continue;
+        }
+        scale[i + (i64)((u32)i / 32u) * PADDED] = kg_div_T((T)1, scale[i + (i64)((u32)i / 32u) * PADDED]);
+    }
+    kg_meet();
+#if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
+    #pragma unroll
+#endif
+    for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
+        bool busy = RUN == 1;
+        for (i64 step = 0; step < RUN; step++) {
+            i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+            if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                continue;
+            }
+            i64 i = t / N;
+            i64 j = t % N;
+            busy = busy || j <= i;
+        }
+        if (busy) {
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 5 <= 2500
+            #pragma unroll
+#endif
+            for (i64 step = 0; step < RUN; step++) {
+                i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                    continue;
+                }
+                i64 i = t / N;
+                i64 j = t % N;
+                if (j <= i) {
+                    a[i * ((i64)N | PADDED) + j] =
+                            a[i * ((i64)N | PADDED) + j] * scale[i + (i64)((u32)i / 32u) * PADDED];
+                }
+            }
+        }
+    }
+    kg_meet();
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+        i64 i = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N * (i64)N % TEAM) != 0 && i >= ((i64)N * (i64)N)) {
+            continue;
+        }
+        a_row[i] = a[i / N * ((i64)N | PADDED) + i % N];
+    }
+    return KG_NO_FAULT;
+}
+#elif KG_VARIANT == 1 && KG_PLAN == 0
+KG_INLINE kg_fault item_fn(__global T *a_row, __local T *a, __local T *scale, __local u64 *partials, u32 lane,
+        __global u32 *slot, i64 item) {
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+        i64 i = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N * (i64)N % TEAM) != 0 && i >= ((i64)N * (i64)N)) {
+            continue;
+        }
+        a[i / N * ((i64)N | PADDED) + i % N] = a_row[i];
+    }
+    T zero = (T)0;
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+        i64 i = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N % TEAM) != 0 && i >= N) {
+            continue;
+        }
+        scale[i + (i64)((u32)i / 16u) * PADDED] = zero;
+    }
+    bool failed = false;
+    kg_meet();
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 4 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+        i64 i = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N % TEAM) != 0 && i >= N) {
+            continue;
+        }
+        T result;
+        {
+            const kg_fault fault = raising_fn(a[i * ((i64)N | PADDED) + i], 2, &result);
+            if (fault.code) {
+                kg_report(slot, fault, item, 0);
+                failed = true;
+                continue;
+            }
+        }
+        scale[i + (i64)((u32)i / 16u) * PADDED] = result;
+    }
+    failed = kg_across_or_bool(failed, partials);
+    if (failed) {
+        return KG_NO_FAULT;
+    }
+#if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
+    #pragma unroll
+#endif
+    for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
+        bool busy = RUN == 1;
+        for (i64 step = 0; step < RUN; step++) {
+            i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+            if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                continue;
+            }
+            i64 i = t / N;
+            i64 j = t % N;
+            busy = busy || j <= i;
+        }
+        if (busy) {
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 5 <= 2500
+            #pragma unroll
+#endif
+            for (i64 step = 0; step < RUN; step++) {
+                i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                    continue;
+                }
+                i64 i = t / N;
+                i64 j = t % N;
+                if (j <= i) {
+                    a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] * scale[i +
+                            (i64)((u32)i / 16u) * PADDED] * scale[j + (i64)((u32)j / 16u) * PADDED];
+                }
+            }
+        }
+    }
+#if N <= 4 && \
+        N * ((N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 4) <= 2500
+    #pragma unroll
+#endif
+    for (i64 k = 0; k < N; k++) {
+        kg_meet();
+        T pivot = sqrt(a[k * ((i64)N | PADDED) + k]);
+        kg_meet();
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
+        #pragma unroll
+#endif
+        for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+            i64 i = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N % TEAM) != 0 && i >= N) {
+                continue;
+            }
+            if (i >= k) {
+                a[i * ((i64)N | PADDED) + k] = kg_div_T(a[i * ((i64)N | PADDED) + k], pivot);
+            }
+        }
+        kg_meet();
+#if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
+        #pragma unroll
+#endif
+        for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
+            bool busy = RUN == 1;
+            for (i64 step = 0; step < RUN; step++) {
+                i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                    continue;
+                }
+                i64 i = t / N;
+                i64 j = t % N;
+                busy = busy || (k < j && j <= i);
+            }
+            if (busy) {
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 5 <= 2500
+                #pragma unroll
+#endif
+                for (i64 step = 0; step < RUN; step++) {
+                    i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                    if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                        continue;
+                    }
+                    i64 i = t / N;
+                    i64 j = t % N;
+                    if (k < j && j <= i) {
+                        a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
+                                a[i * ((i64)N | PADDED) + k] * a[j * ((i64)N | PADDED) + k];
+                    }
+                }
+            }
+        }
+    }
+    kg_meet();
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+        i64 i = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N % TEAM) != 0 && i >= N) {
+            continue;
+        }
+        scale[i + (i64)((u32)i / 16u) * PADDED] = kg_div_T((T)1, scale[i + (i64)((u32)i / 16u) * PADDED]);
+    }
+    kg_meet();
+#if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
+    #pragma unroll
+#endif
+    for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
+        bool busy = RUN == 1;
+        for (i64 step = 0; step < RUN; step++) {
+            i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+            if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                continue;
+            }
+            i64 i = t / N;
+            i64 j = t % N;
+            busy = busy || j <= i;
+        }
+        if (busy) {
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 5 <= 2500
+            #pragma unroll
+#endif
+            for (i64 step = 0; step < RUN; step++) {
+                i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                    continue;
+                }
+                i64 i = t / N;
+                i64 j = t % N;
+                if (j <= i) {
+                    a[i * ((i64)N | PADDED) + j] =
+                            a[i * ((i64)N | PADDED) + j] * scale[i + (i64)((u32)i / 16u) * PADDED];
+                }
+            }
+        }
+    }
+    kg_meet();
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+        i64 i = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N * (i64)N % TEAM) != 0 && i >= ((i64)N * (i64)N)) {
+            continue;
+        }
+        a_row[i] = a[i / N * ((i64)N | PADDED) + i % N];
+    }
+    return KG_NO_FAULT;
+}
+#elif KG_VARIANT == 1 && KG_PLAN == 2
+KG_INLINE kg_fault item_fn(__global T *a_row, __global T *a, __global T *scale, __global u64 *partials, u32 lane,
+        __global u32 *slot, i64 item) {
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+        i64 i = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N * (i64)N % TEAM) != 0 && i >= ((i64)N * (i64)N)) {
+            continue;
+        }
+        a[i / N * ((i64)N | PADDED) + i % N] = a_row[i];
+    }
+    T zero = (T)0;
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+        i64 i = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N % TEAM) != 0 && i >= N) {
+            continue;
+        }
+        scale[i + (i64)((u32)i / 16u) * PADDED] = zero;
+    }
+    bool failed = false;
+    kg_meet();
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 4 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+        i64 i = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N % TEAM) != 0 && i >= N) {
+            continue;
+        }
+        T result;
+        {
+            const kg_fault fault = raising_fn(a[i * ((i64)N | PADDED) + i], 2, &result);
+            if (fault.code) {
+                kg_report(slot, fault, item, 0);
+                failed = true;
+                continue;
+            }
+        }
+        scale[i + (i64)((u32)i / 16u) * PADDED] = result;
+    }
+    failed = kg_across_or_bool(failed, partials);
+    if (failed) {
+        return KG_NO_FAULT;
+    }
+#if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
+    #pragma unroll
+#endif
+    for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
+        bool busy = RUN == 1;
+        for (i64 step = 0; step < RUN; step++) {
+            i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+            if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                continue;
+            }
+            i64 i = t / N;
+            i64 j = t % N;
+            busy = busy || j <= i;
+        }
+        if (busy) {
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 5 <= 2500
+            #pragma unroll
+#endif
+            for (i64 step = 0; step < RUN; step++) {
+                i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                    continue;
+                }
+                i64 i = t / N;
+                i64 j = t % N;
+                if (j <= i) {
+                    a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] * scale[i +
+                            (i64)((u32)i / 16u) * PADDED] * scale[j + (i64)((u32)j / 16u) * PADDED];
+                }
+            }
+        }
+    }
+#if N <= 4 && \
+        N * ((N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 4) <= 2500
+    #pragma unroll
+#endif
+    for (i64 k = 0; k < N; k++) {
+        kg_meet();
+        T pivot = sqrt(a[k * ((i64)N | PADDED) + k]);
+        kg_meet();
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
+        #pragma unroll
+#endif
+        for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+            i64 i = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N % TEAM) != 0 && i >= N) {
+                continue;
+            }
+            if (i >= k) {
+                a[i * ((i64)N | PADDED) + k] = kg_div_T(a[i * ((i64)N | PADDED) + k], pivot);
+            }
+        }
+        kg_meet();
+#if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
+        #pragma unroll
+#endif
+        for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
+            bool busy = RUN == 1;
+            for (i64 step = 0; step < RUN; step++) {
+                i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                    continue;
+                }
+                i64 i = t / N;
+                i64 j = t % N;
+                busy = busy || (k < j && j <= i);
+            }
+            if (busy) {
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 5 <= 2500
+                #pragma unroll
+#endif
+                for (i64 step = 0; step < RUN; step++) {
+                    i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                    if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                        continue;
+                    }
+                    i64 i = t / N;
+                    i64 j = t % N;
+                    if (k < j && j <= i) {
+                        a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
+                                a[i * ((i64)N | PADDED) + k] * a[j * ((i64)N | PADDED) + k];
+                    }
+                }
+            }
+        }
+    }
+    kg_meet();
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+        i64 i = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N % TEAM) != 0 && i >= N) {
+            continue;
+        }
+        scale[i + (i64)((u32)i / 16u) * PADDED] = kg_div_T((T)1, scale[i + (i64)((u32)i / 16u) * PADDED]);
+    }
+    kg_meet();
+#if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
+    #pragma unroll
+#endif
+    for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
+        bool busy = RUN == 1;
+        for (i64 step = 0; step < RUN; step++) {
+            i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+            if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                continue;
+            }
+            i64 i = t / N;
+            i64 j = t % N;
+            busy = busy || j <= i;
+        }
+        if (busy) {
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 5 <= 2500
+            #pragma unroll
+#endif
+            for (i64 step = 0; step < RUN; step++) {
+                i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                    continue;
+                }
+                i64 i = t / N;
+                i64 j = t % N;
+                if (j <= i) {
+                    a[i * ((i64)N | PADDED) + j] =
+                            a[i * ((i64)N | PADDED) + j] * scale[i + (i64)((u32)i / 16u) * PADDED];
+                }
+            }
+        }
+    }
+    kg_meet();
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+        i64 i = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N * (i64)N % TEAM) != 0 && i >= ((i64)N * (i64)N)) {
+            continue;
+        }
+        a_row[i] = a[i / N * ((i64)N | PADDED) + i % N];
+    }
+    return KG_NO_FAULT;
 }
 #endif
 
 #if KG_PLAN == 0
 // A team of TEAM threads takes an item. The arrays that they share are in shared memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
-        void cholesky_teams(__global char *a_buf_base, i64 a_buf_offset, i64 items) {
+        void cholesky_teams(__global char *a_buf_base, i64 a_buf_offset, i64 items, __global char *fault_base,
+        i64 fault_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -a_buf_offset) return;
     __global T *a_buf = (__global T *)(a_buf_base + a_buf_offset);
+    __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
     const int thread = get_local_id(0);
     __local u8 memory[BYTES] __attribute__((aligned(16)));
     const u32 team = TEAMS > 1 ? (u32)thread / TEAM : 0, lane = (u32)thread % TEAM;
     __local T *a_2_array = (__local T *)(memory + START_0) + team * ROOM_0;
+    __local T *scale_array = (__local T *)(memory + START_1) + team * ROOM_1;
+    __local u64 *partials_array = (__local u64 *)(memory + START_2) + team * ROOM_2;
     const i64 item = (i64)get_group_id(0) * TEAMS + team;
     if (TEAMS > 1 && item >= items) return;
-    item_fn(&a_buf[item * (N * N)], a_2_array, lane);
+    kg_report(fault, item_fn(&a_buf[item * (N * N)], a_2_array, scale_array, partials_array, lane, fault, item), item,
+            0);
 }
 #elif KG_PLAN == 2
 // A bounded grid of teams loops over the items. Their arrays are in a scratch buffer.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
-        void cholesky_teams(__global char *a_buf_base, i64 a_buf_offset, i64 items, __global char *scratch_base,
-        i64 scratch_offset) {
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cholesky_teams(__global char *a_buf_base,
+        i64 a_buf_offset, i64 items, __global char *scratch_base, i64 scratch_offset, __global char *fault_base,
+        i64 fault_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -a_buf_offset) return;
     __global T *a_buf = (__global T *)(a_buf_base + a_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
+    __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
     const int thread = get_local_id(0);
     __global u8 *memory = scratch + (i64)get_group_id(0) * BYTES;
     const u32 team = TEAMS > 1 ? (u32)thread / TEAM : 0, lane = (u32)thread % TEAM;
     __global T *a_2_array = (__global T *)(memory + START_0) + team * ROOM_0;
+    __global T *scale_array = (__global T *)(memory + START_1) + team * ROOM_1;
+    __global u64 *partials_array = (__global u64 *)(memory + START_2) + team * ROOM_2;
     for (i64 item = get_group_id(0); item < items; item += get_num_groups(0)) {
-        item_fn(&a_buf[item * (N * N)], a_2_array, lane);
+        kg_report(fault, item_fn(&a_buf[item * (N * N)], a_2_array, scale_array, partials_array, lane, fault, item),
+                item, 0);
         kg_meet();
     }
 }

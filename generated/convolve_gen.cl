@@ -43,6 +43,18 @@ typedef unsigned char u8;
 #endif
 
 KG_INLINE i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
+
+// A product that is never fused with an addition.
+KG_INLINE float kg_rounded_mul_f32(float a, float b) {
+#ifdef KG_SM
+    asm("mul.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+#else
+    #pragma OPENCL FP_CONTRACT OFF
+    return a * b;
+#endif
+}
+
 #define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 KG_INLINE float kg_frombits_f32(u32 x) { return as_float(x); }
 KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
@@ -69,17 +81,6 @@ KG_INLINE bool kg_gt_f32(float a, float b) {
 }
 
 KG_INLINE float kg_abs_f32(float x) { return fabs(x); }
-
-// A product that is never fused with an addition.
-KG_INLINE float kg_rounded_mul_f32(float a, float b) {
-#ifdef KG_SM
-    asm("mul.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
-    return a;
-#else
-    #pragma OPENCL FP_CONTRACT OFF
-    return a * b;
-#endif
-}
 
 #if KG_PLAN >= 5 && KG_PLAN <= 6
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
@@ -115,11 +116,6 @@ KG_INLINE void kg_await(void) {
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 #endif
 
-KG_INLINE float shrunkProduct_fn(float a, float b) {
-    return kg_where_f32(kg_gt_f32(kg_abs_f32(a), kg_abs_f32(b)), kg_rounded_mul_f32(a * 2.1175824e-22f * 2.1175824e-22f,
-            b), kg_rounded_mul_f32(b * 2.1175824e-22f * 2.1175824e-22f, a));
-}
-
 #if KG_PLAN <= 1
 KG_INLINE float item_fn(const float *x, __global const float *w, float y, i64 x_pitch) {
     float earlier = 0.0f;
@@ -135,16 +131,19 @@ KG_INLINE float item_fn(const float *x, __global const float *w, float y, i64 x_
         #pragma unroll
 #endif
         for (i64 j = 0; j < (2 * (i64)R + 1); j++) {
-            y += w[i * (2 * (i64)R + 1) + j] * x[x_pitch * i + j];
+            y += kg_rounded_mul_f32(w[i * (2 * (i64)R + 1) + j], 4.2949673e+09f) * x[x_pitch * i + j];
         }
     }
     if (R > 4) {
         y += earlier;
     }
+    y *= 2.3283064e-10f;
     if (kg_unlikely_bool(!kg_isfinite_f32(y))) {
         KG_AFRESH(w);
-        y = 0.0f;
-#if 2 * R + 1 <= 128 && (2 * R + 1) * (2 * R + 1) <= 4000
+        float lifted = 0.0f;
+        float plain = 0.0f;
+        float shrunk = 0.0f;
+#if 2 * R + 1 <= 128 && (2 * R + 1) * ((2 * R + 1) * 7) <= 4000
         #pragma unroll
 #endif
         for (i64 i = 0; i < (2 * (i64)R + 1); i++) {
@@ -152,10 +151,17 @@ KG_INLINE float item_fn(const float *x, __global const float *w, float y, i64 x_
             #pragma unroll
 #endif
             for (i64 j = 0; j < (2 * (i64)R + 1); j++) {
-                y += shrunkProduct_fn(w[i * (2 * (i64)R + 1) + j], x[x_pitch * i + j]);
+                float a = w[i * (2 * (i64)R + 1) + j];
+                float b = x[x_pitch * i + j];
+                float greater = kg_where_f32(kg_gt_f32(kg_abs_f32(a), kg_abs_f32(b)), a, b);
+                float lesser = kg_where_f32(kg_gt_f32(kg_abs_f32(a), kg_abs_f32(b)), b, a);
+                lifted += kg_rounded_mul_f32(lesser * 4.2949673e+09f, greater);
+                plain += kg_rounded_mul_f32(a, b);
+                shrunk += kg_rounded_mul_f32(greater * 2.1175824e-22f * 2.1175824e-22f, lesser);
             }
         }
-        y = y / 2.1175824e-22f / 2.1175824e-22f;
+        y = kg_where_f32(kg_isfinite_f32(lifted), lifted / 4.2949673e+09f,
+                kg_where_f32(kg_isfinite_f32(plain), plain, shrunk / 2.1175824e-22f / 2.1175824e-22f));
     }
     return y;
 }
@@ -174,12 +180,13 @@ KG_INLINE float hasty_fn(__local const float *x, __global const float *w, float 
         #pragma unroll
 #endif
         for (i64 j = 0; j < (2 * (i64)R + 1); j++) {
-            y += w[i * (2 * (i64)R + 1) + j] * x[x_pitch * i + j];
+            y += kg_rounded_mul_f32(w[i * (2 * (i64)R + 1) + j], 4.2949673e+09f) * x[x_pitch * i + j];
         }
     }
     if (R > 4) {
         y += earlier;
     }
+    y *= 2.3283064e-10f;
     *again = !kg_isfinite_f32(y) || *again;
     return y;
 }
@@ -192,21 +199,31 @@ KG_INLINE float item_fn(__local const float *x, __global const float *w, float y
             y = 0.0f;
         }
         KG_NO_UNROLL for (i64 j = 0; j < (2 * (i64)R + 1); j++) {
-            y += w[i * (2 * (i64)R + 1) + j] * x[x_pitch * i + j];
+            y += kg_rounded_mul_f32(w[i * (2 * (i64)R + 1) + j], 4.2949673e+09f) * x[x_pitch * i + j];
         }
     }
     if (R > 4) {
         y += earlier;
     }
+    y *= 2.3283064e-10f;
     if (kg_unlikely_bool(!kg_isfinite_f32(y))) {
         KG_AFRESH(w);
-        y = 0.0f;
+        float lifted = 0.0f;
+        float plain = 0.0f;
+        float shrunk = 0.0f;
         KG_NO_UNROLL for (i64 i = 0; i < (2 * (i64)R + 1); i++) {
             KG_NO_UNROLL for (i64 j = 0; j < (2 * (i64)R + 1); j++) {
-                y += shrunkProduct_fn(w[i * (2 * (i64)R + 1) + j], x[x_pitch * i + j]);
+                float a = w[i * (2 * (i64)R + 1) + j];
+                float b = x[x_pitch * i + j];
+                float greater = kg_where_f32(kg_gt_f32(kg_abs_f32(a), kg_abs_f32(b)), a, b);
+                float lesser = kg_where_f32(kg_gt_f32(kg_abs_f32(a), kg_abs_f32(b)), b, a);
+                lifted += kg_rounded_mul_f32(lesser * 4.2949673e+09f, greater);
+                plain += kg_rounded_mul_f32(a, b);
+                shrunk += kg_rounded_mul_f32(greater * 2.1175824e-22f * 2.1175824e-22f, lesser);
             }
         }
-        y = y / 2.1175824e-22f / 2.1175824e-22f;
+        y = kg_where_f32(kg_isfinite_f32(lifted), lifted / 4.2949673e+09f,
+                kg_where_f32(kg_isfinite_f32(plain), plain, shrunk / 2.1175824e-22f / 2.1175824e-22f));
     }
     return y;
 }
@@ -225,22 +242,32 @@ KG_INLINE float item_fn(__global const float *x, __global const float *w, float 
         #pragma unroll
 #endif
         for (i64 j = 0; j < (2 * (i64)R + 1); j++) {
-            y += w[i * (2 * (i64)R + 1) + j] * x[x_pitch * i + j];
+            y += kg_rounded_mul_f32(w[i * (2 * (i64)R + 1) + j], 4.2949673e+09f) * x[x_pitch * i + j];
         }
     }
     if (R > 4) {
         y += earlier;
     }
+    y *= 2.3283064e-10f;
     if (kg_unlikely_bool(!kg_isfinite_f32(y))) {
         KG_AFRESH(x);
         KG_AFRESH(w);
-        y = 0.0f;
+        float lifted = 0.0f;
+        float plain = 0.0f;
+        float shrunk = 0.0f;
         KG_NO_UNROLL for (i64 i = 0; i < (2 * (i64)R + 1); i++) {
             KG_NO_UNROLL for (i64 j = 0; j < (2 * (i64)R + 1); j++) {
-                y += shrunkProduct_fn(w[i * (2 * (i64)R + 1) + j], x[x_pitch * i + j]);
+                float a = w[i * (2 * (i64)R + 1) + j];
+                float b = x[x_pitch * i + j];
+                float greater = kg_where_f32(kg_gt_f32(kg_abs_f32(a), kg_abs_f32(b)), a, b);
+                float lesser = kg_where_f32(kg_gt_f32(kg_abs_f32(a), kg_abs_f32(b)), b, a);
+                lifted += kg_rounded_mul_f32(lesser * 4.2949673e+09f, greater);
+                plain += kg_rounded_mul_f32(a, b);
+                shrunk += kg_rounded_mul_f32(greater * 2.1175824e-22f * 2.1175824e-22f, lesser);
             }
         }
-        y = y / 2.1175824e-22f / 2.1175824e-22f;
+        y = kg_where_f32(kg_isfinite_f32(lifted), lifted / 4.2949673e+09f,
+                kg_where_f32(kg_isfinite_f32(plain), plain, shrunk / 2.1175824e-22f / 2.1175824e-22f));
     }
     return y;
 }

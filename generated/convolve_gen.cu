@@ -46,6 +46,10 @@ typedef unsigned char u8;
 #endif
 
 KG_INLINE i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
+
+// A product that is never fused with an addition.
+KG_INLINE float kg_rounded_mul_f32(float a, float b) { return __fmul_rn(a, b); }
+
 #define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 KG_INLINE float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
 KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
@@ -64,9 +68,6 @@ KG_INLINE bool kg_gt_f32(float a, float b) {
 }
 
 KG_INLINE float kg_abs_f32(float x) { return fabs(x); }
-
-// A product that is never fused with an addition.
-KG_INLINE float kg_rounded_mul_f32(float a, float b) { return __fmul_rn(a, b); }
 
 #if KG_PLAN >= 2 && KG_PLAN <= 6
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
@@ -99,11 +100,6 @@ KG_INLINE void kg_await(void) {
 }
 #endif
 
-KG_INLINE float shrunkProduct_fn(float a, float b) {
-    return kg_where_f32(kg_gt_f32(kg_abs_f32(a), kg_abs_f32(b)), kg_rounded_mul_f32(a * 2.1175824e-22f * 2.1175824e-22f,
-            b), kg_rounded_mul_f32(b * 2.1175824e-22f * 2.1175824e-22f, a));
-}
-
 #if KG_PLAN <= 4
 KG_INLINE float item_fn(const float *x, const float *w, float y, i64 x_pitch) {
     float earlier = 0.0f;
@@ -119,16 +115,19 @@ KG_INLINE float item_fn(const float *x, const float *w, float y, i64 x_pitch) {
         #pragma unroll
 #endif
         for (i64 j = 0; j < (2 * (i64)R + 1); j++) {
-            y += w[i * (2 * (i64)R + 1) + j] * x[x_pitch * i + j];
+            y += kg_rounded_mul_f32(w[i * (2 * (i64)R + 1) + j], 4.2949673e+09f) * x[x_pitch * i + j];
         }
     }
     if (R > 4) {
         y += earlier;
     }
+    y *= 2.3283064e-10f;
     if (kg_unlikely_bool(!kg_isfinite_f32(y))) {
         KG_AFRESH(w);
-        y = 0.0f;
-#if 2 * R + 1 <= 128 && (2 * R + 1) * (2 * R + 1) <= 4000
+        float lifted = 0.0f;
+        float plain = 0.0f;
+        float shrunk = 0.0f;
+#if 2 * R + 1 <= 128 && (2 * R + 1) * ((2 * R + 1) * 7) <= 4000
         #pragma unroll
 #endif
         for (i64 i = 0; i < (2 * (i64)R + 1); i++) {
@@ -136,10 +135,17 @@ KG_INLINE float item_fn(const float *x, const float *w, float y, i64 x_pitch) {
             #pragma unroll
 #endif
             for (i64 j = 0; j < (2 * (i64)R + 1); j++) {
-                y += shrunkProduct_fn(w[i * (2 * (i64)R + 1) + j], x[x_pitch * i + j]);
+                float a = w[i * (2 * (i64)R + 1) + j];
+                float b = x[x_pitch * i + j];
+                float greater = kg_where_f32(kg_gt_f32(kg_abs_f32(a), kg_abs_f32(b)), a, b);
+                float lesser = kg_where_f32(kg_gt_f32(kg_abs_f32(a), kg_abs_f32(b)), b, a);
+                lifted += kg_rounded_mul_f32(lesser * 4.2949673e+09f, greater);
+                plain += kg_rounded_mul_f32(a, b);
+                shrunk += kg_rounded_mul_f32(greater * 2.1175824e-22f * 2.1175824e-22f, lesser);
             }
         }
-        y = y / 2.1175824e-22f / 2.1175824e-22f;
+        y = kg_where_f32(kg_isfinite_f32(lifted), lifted / 4.2949673e+09f,
+                kg_where_f32(kg_isfinite_f32(plain), plain, shrunk / 2.1175824e-22f / 2.1175824e-22f));
     }
     return y;
 }
@@ -160,12 +166,13 @@ KG_INLINE float hasty_fn(const float *x, const float *w, float y, i64 x_pitch, b
         #pragma unroll
 #endif
         for (i64 j = 0; j < (2 * (i64)R + 1); j++) {
-            y += w[i * (2 * (i64)R + 1) + j] * x[x_pitch * i + j];
+            y += kg_rounded_mul_f32(w[i * (2 * (i64)R + 1) + j], 4.2949673e+09f) * x[x_pitch * i + j];
         }
     }
     if (R > 4) {
         y += earlier;
     }
+    y *= 2.3283064e-10f;
     *again = !kg_isfinite_f32(y) || *again;
     return y;
 }
@@ -184,12 +191,13 @@ KG_INLINE float hasty_fn(const float *x, const float *w, float y, i64 x_pitch, b
         #pragma unroll
 #endif
         for (i64 j = 0; j < (2 * (i64)R + 1); j++) {
-            y += w[i * (2 * (i64)R + 1) + j] * x[x_pitch * i + j];
+            y += kg_rounded_mul_f32(w[i * (2 * (i64)R + 1) + j], 4.2949673e+09f) * x[x_pitch * i + j];
         }
     }
     if (R > 4) {
         y += earlier;
     }
+    y *= 2.3283064e-10f;
     *again = !kg_isfinite_f32(y) || *again;
     return y;
 }
@@ -202,21 +210,31 @@ KG_INLINE float item_fn(const float *x, const float *w, float y, i64 x_pitch) {
             y = 0.0f;
         }
         KG_NO_UNROLL for (i64 j = 0; j < (2 * (i64)R + 1); j++) {
-            y += w[i * (2 * (i64)R + 1) + j] * x[x_pitch * i + j];
+            y += kg_rounded_mul_f32(w[i * (2 * (i64)R + 1) + j], 4.2949673e+09f) * x[x_pitch * i + j];
         }
     }
     if (R > 4) {
         y += earlier;
     }
+    y *= 2.3283064e-10f;
     if (kg_unlikely_bool(!kg_isfinite_f32(y))) {
         KG_AFRESH(w);
-        y = 0.0f;
+        float lifted = 0.0f;
+        float plain = 0.0f;
+        float shrunk = 0.0f;
         KG_NO_UNROLL for (i64 i = 0; i < (2 * (i64)R + 1); i++) {
             KG_NO_UNROLL for (i64 j = 0; j < (2 * (i64)R + 1); j++) {
-                y += shrunkProduct_fn(w[i * (2 * (i64)R + 1) + j], x[x_pitch * i + j]);
+                float a = w[i * (2 * (i64)R + 1) + j];
+                float b = x[x_pitch * i + j];
+                float greater = kg_where_f32(kg_gt_f32(kg_abs_f32(a), kg_abs_f32(b)), a, b);
+                float lesser = kg_where_f32(kg_gt_f32(kg_abs_f32(a), kg_abs_f32(b)), b, a);
+                lifted += kg_rounded_mul_f32(lesser * 4.2949673e+09f, greater);
+                plain += kg_rounded_mul_f32(a, b);
+                shrunk += kg_rounded_mul_f32(greater * 2.1175824e-22f * 2.1175824e-22f, lesser);
             }
         }
-        y = y / 2.1175824e-22f / 2.1175824e-22f;
+        y = kg_where_f32(kg_isfinite_f32(lifted), lifted / 4.2949673e+09f,
+                kg_where_f32(kg_isfinite_f32(plain), plain, shrunk / 2.1175824e-22f / 2.1175824e-22f));
     }
     return y;
 }
@@ -235,22 +253,32 @@ KG_INLINE float item_fn(const float *x, const float *w, float y, i64 x_pitch) {
         #pragma unroll
 #endif
         for (i64 j = 0; j < (2 * (i64)R + 1); j++) {
-            y += w[i * (2 * (i64)R + 1) + j] * x[x_pitch * i + j];
+            y += kg_rounded_mul_f32(w[i * (2 * (i64)R + 1) + j], 4.2949673e+09f) * x[x_pitch * i + j];
         }
     }
     if (R > 4) {
         y += earlier;
     }
+    y *= 2.3283064e-10f;
     if (kg_unlikely_bool(!kg_isfinite_f32(y))) {
         KG_AFRESH(x);
         KG_AFRESH(w);
-        y = 0.0f;
+        float lifted = 0.0f;
+        float plain = 0.0f;
+        float shrunk = 0.0f;
         KG_NO_UNROLL for (i64 i = 0; i < (2 * (i64)R + 1); i++) {
             KG_NO_UNROLL for (i64 j = 0; j < (2 * (i64)R + 1); j++) {
-                y += shrunkProduct_fn(w[i * (2 * (i64)R + 1) + j], x[x_pitch * i + j]);
+                float a = w[i * (2 * (i64)R + 1) + j];
+                float b = x[x_pitch * i + j];
+                float greater = kg_where_f32(kg_gt_f32(kg_abs_f32(a), kg_abs_f32(b)), a, b);
+                float lesser = kg_where_f32(kg_gt_f32(kg_abs_f32(a), kg_abs_f32(b)), b, a);
+                lifted += kg_rounded_mul_f32(lesser * 4.2949673e+09f, greater);
+                plain += kg_rounded_mul_f32(a, b);
+                shrunk += kg_rounded_mul_f32(greater * 2.1175824e-22f * 2.1175824e-22f, lesser);
             }
         }
-        y = y / 2.1175824e-22f / 2.1175824e-22f;
+        y = kg_where_f32(kg_isfinite_f32(lifted), lifted / 4.2949673e+09f,
+                kg_where_f32(kg_isfinite_f32(plain), plain, shrunk / 2.1175824e-22f / 2.1175824e-22f));
     }
     return y;
 }

@@ -41,9 +41,9 @@ func LU[T float32 | float64](q gpu.Queue, N int, a *gpu.Buffer[T], pivots *gpu.B
 
 // The lines of the spec that messages name, by site. Nothing else changes when lines move.
 var (
-	kgCholesky__lines = []int{4, 17, 18, 19, 22, 23, 24}
-	kgLU__lines       = []int{29, 46, 47, 51, 52, 53, 54, 56, 60, 61, 62, 66, 67, 68, 69, 70, 75, 76, 77, 80, 81,
-		82, 83, 84, 85, 86, 89}
+	kgCholesky__lines = []int{11, 7, 23, 24, 26, 27, 28, 33, 34, 35, 38, 39, 40, 44, 45, 47, 48, 49}
+	kgLU__lines       = []int{53, 7, 71, 72, 73, 74, 76, 77, 78, 80, 84, 85, 86, 87, 89, 93, 94, 95, 99, 100, 101,
+		102, 103, 108, 109, 110, 113, 114, 115, 116, 117, 118, 119, 122, 126, 127, 128}
 )
 
 var (
@@ -63,22 +63,29 @@ var kgCholesky = launch.Kernel{
 	Sizes:  []launch.Size{{Name: "N", Min: 1, Max: 64}},
 	Params: []launch.Param{{Name: "a", Form: launch.PerItem, Access: launch.Update, Length: "N * N"}},
 	Variants: []launch.Variant{
-		{Type: "float32", Sizes: []int{0}, Reserves: true, Twin: kgCholesky_float32_any_twin},
-		{Type: "float64", Sizes: []int{0}, Reserves: true, Twin: kgCholesky_float64_any_twin},
+		{Type: "float32", Sizes: []int{0}, Faults: true, Reserves: true, Twin: kgCholesky_float32_any_twin},
+		{Type: "float64", Sizes: []int{0}, Faults: true, Reserves: true, Twin: kgCholesky_float64_any_twin},
 	},
 	Plans: []launch.Plan{{
 		When: "$BYTES <= $maxShared",
 		Constants: []string{"N = N",
 			"WISH = min(min(min(max(max(ceilpow2(min(N, N * N)), min(floorpow2(max(N, N * N) / 8), 32)), " +
-				"floorpow2(N * N * {4; 8} / 128)), 256), ceilpow2(max(N, N * N))), $maxBlock)",
+				"floorpow2((N * N * {4; 8} + N * {4; 8}) / 128)), 256), ceilpow2(max(N, N * N))), $maxBlock)",
 			"TEAM = where($cpu || !$shuffles && $WISH <= 4, 1, $WISH)",
 			"SLOTS = where($shuffles, ceildiv($TEAM, 32), $TEAM)", "PADDED = $TEAM > 1",
 			"RUN = where($TEAM > 1, 2, 1)",
 			"ROOM_0 = (ceildiv(N * (N | $PADDED), where($TEAM < 32, $TEAM, 1)) | ($TEAM < 32)) * " +
 				"where($TEAM < 32, $TEAM, 1)",
+			"ROOM_1 = (ceildiv(N + N / {32; 16} * $PADDED, where($TEAM < 32, $TEAM, 1)) | ($TEAM < 32)) * " +
+				"where($TEAM < 32, $TEAM, 1)",
+			"ROOM_2 = (ceildiv($SLOTS, where($TEAM < 32, $TEAM, 1)) | ($TEAM < 32)) * " +
+				"where($TEAM < 32, $TEAM, 1)",
 			"TEAMS = where(!$cpu && $TEAM <= where($shuffles, 32, 1), " +
-				"min(max(min(128, $maxBlock) / $TEAM, 1), floorpow2(24576 / max($ROOM_0 * {4; 8}, 1))), 1)",
-			"START_0 = 0", "BYTES = max(ceildiv($ROOM_0 * {4; 8} * $TEAMS, 16) * 16, 16)",
+				"min(max(min(128, $maxBlock) / $TEAM, 1), " +
+				"floorpow2(24576 / max($ROOM_0 * {4; 8} + $ROOM_1 * {4; 8} + $ROOM_2 * 8, 1))), 1)", "START_0 = 0",
+			"START_1 = ceildiv($ROOM_0 * {4; 8} * $TEAMS, 16) * 16",
+			"START_2 = $START_1 + ceildiv($ROOM_1 * {4; 8} * $TEAMS, 16) * 16",
+			"BYTES = max($START_2 + ceildiv($ROOM_2 * 8 * $TEAMS, 16) * 16, 16)",
 			"BLOCK = where($cpu, 1, $TEAM * $TEAMS)"},
 		Passes: []launch.Pass{{Entry: "cholesky_teams", Block: "$BLOCK", Groups: "ceildiv($items, $TEAMS)",
 			Args: []string{"$items"}, Idles: true}},
@@ -86,21 +93,27 @@ var kgCholesky = launch.Kernel{
 		When: "$tensorCores >= 1 && $BYTES <= $maxDynamic",
 		Constants: []string{"N = N",
 			"WISH = min(min(min(max(max(ceilpow2(min(N, N * N)), min(floorpow2(max(N, N * N) / 8), 32)), " +
-				"floorpow2(N * N * {4; 8} / 128)), 256), ceilpow2(max(N, N * N))), $maxBlock)",
+				"floorpow2((N * N * {4; 8} + N * {4; 8}) / 128)), 256), ceilpow2(max(N, N * N))), $maxBlock)",
 			"TEAM = where($cpu || !$shuffles && $WISH <= 4, 1, $WISH)",
 			"SLOTS = where($shuffles, ceildiv($TEAM, 32), $TEAM)", "PADDED = $TEAM > 1",
-			"RUN = where($TEAM > 1, 2, 1)", "ROOM_0 = N * (N | $PADDED)", "TEAMS = 1", "START_0 = 0",
-			"BYTES = max(ceildiv($ROOM_0 * {4; 8}, 16) * 16, 16)", "BLOCK = where($cpu, 1, $TEAM)"},
+			"RUN = where($TEAM > 1, 2, 1)", "ROOM_0 = N * (N | $PADDED)",
+			"ROOM_1 = N + N / {32; 16} * $PADDED", "ROOM_2 = $SLOTS", "TEAMS = 1", "START_0 = 0",
+			"START_1 = ceildiv($ROOM_0 * {4; 8}, 16) * 16",
+			"START_2 = $START_1 + ceildiv($ROOM_1 * {4; 8}, 16) * 16",
+			"BYTES = max($START_2 + ceildiv($ROOM_2 * 8, 16) * 16, 16)", "BLOCK = where($cpu, 1, $TEAM)"},
 		Passes: []launch.Pass{{Entry: "cholesky_teams", Block: "$BLOCK", Groups: "$items",
 			Args: []string{"$items"}, Shared: "$BYTES"}},
 	}, {
 		Constants: []string{"N = N",
 			"WISH = min(min(min(max(max(ceilpow2(min(N, N * N)), min(floorpow2(max(N, N * N) / 8), 32)), " +
-				"floorpow2(N * N * {4; 8} / 128)), 256), ceilpow2(max(N, N * N))), $maxBlock)",
+				"floorpow2((N * N * {4; 8} + N * {4; 8}) / 128)), 256), ceilpow2(max(N, N * N))), $maxBlock)",
 			"TEAM = where($cpu || !$shuffles && $WISH <= 4, 1, $WISH)",
 			"SLOTS = where($shuffles, ceildiv($TEAM, 32), $TEAM)", "PADDED = $TEAM > 1",
-			"RUN = where($TEAM > 1, 2, 1)", "ROOM_0 = N * (N | $PADDED)", "TEAMS = 1", "START_0 = 0",
-			"BYTES = max(ceildiv($ROOM_0 * {4; 8}, 16) * 16, 16)", "BLOCK = where($cpu, 1, $TEAM)"},
+			"RUN = where($TEAM > 1, 2, 1)", "ROOM_0 = N * (N | $PADDED)",
+			"ROOM_1 = N + N / {32; 16} * $PADDED", "ROOM_2 = $SLOTS", "TEAMS = 1", "START_0 = 0",
+			"START_1 = ceildiv($ROOM_0 * {4; 8}, 16) * 16",
+			"START_2 = $START_1 + ceildiv($ROOM_1 * {4; 8}, 16) * 16",
+			"BYTES = max($START_2 + ceildiv($ROOM_2 * 8, 16) * 16, 16)", "BLOCK = where($cpu, 1, $TEAM)"},
 		Values:  []string{"blocks = min(min($items, $units * 4), max($scratchLimit / $BYTES, 1))"},
 		Scratch: "$blocks * $BYTES",
 		Passes: []launch.Pass{{Entry: "cholesky_teams", Block: "$BLOCK", Groups: "$blocks",
@@ -111,17 +124,36 @@ var kgCholesky = launch.Kernel{
 // kgCholesky_float32_any_twin is cholesky for T = float32, any N on the Go device.
 func kgCholesky_float32_any_twin(call *launch.Call) {
 	NSize := launch.ValueOf[int](call, 0)
-	if !call.Reserve(NSize * NSize * 4) {
+	if !call.Reserve(NSize*NSize*4 + NSize*4) {
 		return
 	}
-	call.Parallel(call.Items(), 48448, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), 50496, func(lo, hi int) (fault *launch.Fault) {
 		aBuf := launch.SliceOf[float32](call, 1)[lo*(NSize*NSize) : hi*(NSize*NSize)]
 		a0 := make([]float32, NSize*NSize)
+		scale1 := make([]float32, NSize)
 		for item := range hi - lo {
 			a_row := aBuf[item*(NSize*NSize):][:NSize*NSize]
 			for i := 0; i < NSize; i++ {
 				for i_2 := 0; i_2 < NSize; i_2++ {
 					a0[i*NSize+i_2] = a_row[i*NSize+i_2]
+				}
+			}
+			for i := 0; i < NSize; i++ {
+				scale1[i] = 0.0
+			}
+			for i := 0; i < NSize; i++ {
+				result, failure := kgCholesky__raising(a0[i*NSize+i], 2)
+				if failure != nil {
+					fault = failure.In(lo + item)
+					return
+				}
+				scale1[i] = result
+			}
+			for t := 0; t < (NSize * NSize); t++ {
+				i := t / NSize
+				j := t % NSize
+				if j <= i {
+					a0[i*NSize+j] = a0[i*NSize+j] * scale1[i] * scale1[j]
 				}
 			}
 			for k := 0; k < NSize; k++ {
@@ -140,6 +172,16 @@ func kgCholesky_float32_any_twin(call *launch.Call) {
 				}
 			}
 			for i := 0; i < NSize; i++ {
+				scale1[i] = 1.0 / scale1[i]
+			}
+			for t := 0; t < (NSize * NSize); t++ {
+				i := t / NSize
+				j := t % NSize
+				if j <= i {
+					a0[i*NSize+j] = a0[i*NSize+j] * scale1[i]
+				}
+			}
+			for i := 0; i < NSize; i++ {
 				for i_2 := 0; i_2 < NSize; i_2++ {
 					a_row[i*NSize+i_2] = a0[i*NSize+i_2]
 				}
@@ -152,17 +194,36 @@ func kgCholesky_float32_any_twin(call *launch.Call) {
 // kgCholesky_float64_any_twin is cholesky for T = float64, any N on the Go device.
 func kgCholesky_float64_any_twin(call *launch.Call) {
 	NSize := launch.ValueOf[int](call, 0)
-	if !call.Reserve(NSize * NSize * 8) {
+	if !call.Reserve(NSize*NSize*8 + NSize*8) {
 		return
 	}
-	call.Parallel(call.Items(), 48448, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), 50496, func(lo, hi int) (fault *launch.Fault) {
 		aBuf := launch.SliceOf[float64](call, 1)[lo*(NSize*NSize) : hi*(NSize*NSize)]
 		a0 := make([]float64, NSize*NSize)
+		scale1 := make([]float64, NSize)
 		for item := range hi - lo {
 			a_row := aBuf[item*(NSize*NSize):][:NSize*NSize]
 			for i := 0; i < NSize; i++ {
 				for i_2 := 0; i_2 < NSize; i_2++ {
 					a0[i*NSize+i_2] = a_row[i*NSize+i_2]
+				}
+			}
+			for i := 0; i < NSize; i++ {
+				scale1[i] = 0.0
+			}
+			for i := 0; i < NSize; i++ {
+				result, failure := kgCholesky__raising_2(a0[i*NSize+i], 2)
+				if failure != nil {
+					fault = failure.In(lo + item)
+					return
+				}
+				scale1[i] = result
+			}
+			for t := 0; t < (NSize * NSize); t++ {
+				i := t / NSize
+				j := t % NSize
+				if j <= i {
+					a0[i*NSize+j] = a0[i*NSize+j] * scale1[i] * scale1[j]
 				}
 			}
 			for k := 0; k < NSize; k++ {
@@ -181,6 +242,16 @@ func kgCholesky_float64_any_twin(call *launch.Call) {
 				}
 			}
 			for i := 0; i < NSize; i++ {
+				scale1[i] = 1.0 / scale1[i]
+			}
+			for t := 0; t < (NSize * NSize); t++ {
+				i := t / NSize
+				j := t % NSize
+				if j <= i {
+					a0[i*NSize+j] = a0[i*NSize+j] * scale1[i]
+				}
+			}
+			for i := 0; i < NSize; i++ {
 				for i_2 := 0; i_2 < NSize; i_2++ {
 					a_row[i*NSize+i_2] = a0[i*NSize+i_2]
 				}
@@ -188,6 +259,50 @@ func kgCholesky_float64_any_twin(call *launch.Call) {
 		}
 		return nil
 	})
+}
+
+func kgCholesky__ldexp(x float32, exponent int) float32 {
+	return builtin.Ldexp(x, int32(builtin.Max(-4096, builtin.Min(exponent, 4096))))
+}
+
+func kgCholesky__frexp(x float32) (float32, int) {
+	if x == 0.0 || !builtin.IsFinite(x) {
+		return x, 0
+	}
+	exponent := builtin.Ilogb(x) + 1
+	return kgCholesky__ldexp(x, -exponent), exponent
+}
+
+func kgCholesky__raising(x float32, power int) (_ float32, fault *launch.Fault) {
+	_, exponent := kgCholesky__frexp(x)
+	if power == 0 {
+		fault = launch.ZeroDivisor.At(1)
+		return
+	}
+	return builtin.Where(builtin.IsFinite(x),
+		kgCholesky__ldexp(1.0, builtin.Min(builtin.Max(60-exponent, 0)/power, 120)), 1.0), nil
+}
+
+func kgCholesky__ldexp_2(x float64, exponent int) float64 {
+	return builtin.Ldexp(x, int32(builtin.Max(-4096, builtin.Min(exponent, 4096))))
+}
+
+func kgCholesky__frexp_2(x float64) (float64, int) {
+	if x == 0.0 || !builtin.IsFinite(x) {
+		return x, 0
+	}
+	exponent := builtin.Ilogb(x) + 1
+	return kgCholesky__ldexp_2(x, -exponent), exponent
+}
+
+func kgCholesky__raising_2(x float64, power int) (_ float64, fault *launch.Fault) {
+	_, exponent := kgCholesky__frexp_2(x)
+	if power == 0 {
+		fault = launch.ZeroDivisor.At(1)
+		return
+	}
+	return builtin.Where(builtin.IsFinite(x),
+		kgCholesky__ldexp_2(1.0, builtin.Min(builtin.Max(60-exponent, 0)/power, 120)), 1.0), nil
 }
 
 var kgLU = launch.Kernel{
@@ -203,11 +318,11 @@ var kgLU = launch.Kernel{
 		{Type: "float64", Sizes: []int{0}, Faults: true, Reserves: true, Twin: kgLU_float64_any_twin},
 	},
 	Plans: []launch.Plan{{
-		When: "$BYTES <= $maxShared",
+		When: "(N + $TEAM - 1) / $TEAM * {4; 8} <= where($cpu, 131072, 4096) && $BYTES <= $maxShared",
 		Constants: []string{"N = N",
-			"WISH = min(min(min(max(max(ceilpow2(min(N * N, N)), min(floorpow2(max(N * N, N) / 8), 32)), " +
-				"floorpow2((N * N * {4; 8} + N * 4 + N * N) / 128)), 256), ceilpow2(max(N * N, N))), $maxBlock)",
-			"TEAM = where($cpu || !$shuffles && $WISH <= 4, 1, $WISH)",
+			"WISH = min(min(max(min(max(max(ceilpow2(min(N, N * N)), min(floorpow2(max(N, N * N) / 8), 32)), " +
+				"floorpow2((N * N * {4; 8} + N * 4 + N * N) / 128)), 256), floorpow2(N * {4; 8} / 256)), " +
+				"ceilpow2(max(N, N * N))), $maxBlock)", "TEAM = where($cpu || !$shuffles && $WISH <= 4, 1, $WISH)",
 			"SLOTS = where($shuffles, ceildiv($TEAM, 32), $TEAM)", "PADDED = $TEAM > 1",
 			"RUN = where($TEAM > 1, 2, 1)",
 			"ROOM_0 = (ceildiv(N * (N | $PADDED), where($TEAM < 32, $TEAM, 1)) | ($TEAM < 32)) * " +
@@ -228,11 +343,12 @@ var kgLU = launch.Kernel{
 		Passes: []launch.Pass{{Entry: "LU_teams", Block: "$BLOCK", Groups: "ceildiv($items, $TEAMS)",
 			Args: []string{"$items"}, Idles: true}},
 	}, {
-		When: "$tensorCores >= 1 && $BYTES <= $maxDynamic",
+		When: "$tensorCores >= 1 && (N + $TEAM - 1) / $TEAM * {4; 8} <= where($cpu, 131072, 4096) && " +
+			"$BYTES <= $maxDynamic",
 		Constants: []string{"N = N",
-			"WISH = min(min(min(max(max(ceilpow2(min(N * N, N)), min(floorpow2(max(N * N, N) / 8), 32)), " +
-				"floorpow2((N * N * {4; 8} + N * 4 + N * N) / 128)), 256), ceilpow2(max(N * N, N))), $maxBlock)",
-			"TEAM = where($cpu || !$shuffles && $WISH <= 4, 1, $WISH)",
+			"WISH = min(min(max(min(max(max(ceilpow2(min(N, N * N)), min(floorpow2(max(N, N * N) / 8), 32)), " +
+				"floorpow2((N * N * {4; 8} + N * 4 + N * N) / 128)), 256), floorpow2(N * {4; 8} / 256)), " +
+				"ceilpow2(max(N, N * N))), $maxBlock)", "TEAM = where($cpu || !$shuffles && $WISH <= 4, 1, $WISH)",
 			"SLOTS = where($shuffles, ceildiv($TEAM, 32), $TEAM)", "PADDED = $TEAM > 1",
 			"RUN = where($TEAM > 1, 2, 1)", "ROOM_0 = N * (N | $PADDED)", "ROOM_1 = N",
 			"ROOM_2 = N * (N | $PADDED)", "ROOM_3 = $SLOTS", "TEAMS = 1", "START_0 = 0",
@@ -244,16 +360,17 @@ var kgLU = launch.Kernel{
 			Shared: "$BYTES"}},
 	}, {
 		Constants: []string{"N = N",
-			"WISH = min(min(min(max(max(ceilpow2(min(N * N, N)), min(floorpow2(max(N * N, N) / 8), 32)), " +
-				"floorpow2((N * N * {4; 8} + N * 4 + N * N) / 128)), 256), ceilpow2(max(N * N, N))), $maxBlock)",
-			"TEAM = where($cpu || !$shuffles && $WISH <= 4, 1, $WISH)",
+			"WISH = min(min(max(min(max(max(ceilpow2(min(N, N * N)), min(floorpow2(max(N, N * N) / 8), 32)), " +
+				"floorpow2((N * N * {4; 8} + N * 4 + N * N) / 128)), 256), floorpow2(N * {4; 8} / 256)), " +
+				"ceilpow2(max(N, N * N))), $maxBlock)", "TEAM = where($cpu || !$shuffles && $WISH <= 4, 1, $WISH)",
 			"SLOTS = where($shuffles, ceildiv($TEAM, 32), $TEAM)", "PADDED = $TEAM > 1",
 			"RUN = where($TEAM > 1, 2, 1)", "ROOM_0 = N * (N | $PADDED)", "ROOM_1 = N",
-			"ROOM_2 = N * (N | $PADDED)", "ROOM_3 = $SLOTS", "TEAMS = 1", "START_0 = 0",
+			"ROOM_2 = N * (N | $PADDED)", "ROOM_3 = N", "ROOM_4 = $SLOTS", "TEAMS = 1", "START_0 = 0",
 			"START_1 = ceildiv($ROOM_0 * {4; 8}, 16) * 16",
 			"START_2 = $START_1 + ceildiv($ROOM_1 * 4, 16) * 16",
 			"START_3 = $START_2 + ceildiv($ROOM_2, 16) * 16",
-			"BYTES = max($START_3 + ceildiv($ROOM_3 * 8, 16) * 16, 16)", "BLOCK = where($cpu, 1, $TEAM)"},
+			"START_4 = $START_3 + ceildiv($ROOM_3 * {4; 8}, 16) * 16",
+			"BYTES = max($START_4 + ceildiv($ROOM_4 * 8, 16) * 16, 16)", "BLOCK = where($cpu, 1, $TEAM)"},
 		Values:  []string{"blocks = min(min($items, $units * 4), max($scratchLimit / $BYTES, 1))"},
 		Scratch: "$blocks * $BYTES",
 		Passes: []launch.Pass{{Entry: "LU_teams", Block: "$BLOCK", Groups: "$blocks", Args: []string{"$items"},
@@ -264,15 +381,16 @@ var kgLU = launch.Kernel{
 // kgLU_float32_any_twin is LU for T = float32, any N on the Go device.
 func kgLU_float32_any_twin(call *launch.Call) {
 	NSize := launch.ValueOf[int](call, 0)
-	if !call.Reserve(NSize*NSize*4 + NSize*4 + NSize*NSize) {
+	if !call.Reserve(NSize*NSize*4 + NSize*4*2 + NSize*NSize) {
 		return
 	}
-	call.Parallel(call.Items(), 178144, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), 207584, func(lo, hi int) (fault *launch.Fault) {
 		aBuf := launch.SliceOf[float32](call, 1)[lo*(NSize*NSize) : hi*(NSize*NSize)]
 		pivotsBuf := launch.SliceOf[int32](call, 2)[lo*NSize : hi*NSize]
 		a0 := make([]float32, NSize*NSize)
 		pivots1 := make([]int32, NSize)
 		shrunk2 := make([]bool, NSize*NSize)
+		scale3 := make([]float32, NSize)
 		for item := range hi - lo {
 			a_row := aBuf[item*(NSize*NSize):][:NSize*NSize]
 			pivots_row := pivotsBuf[item*NSize:][:NSize]
@@ -289,9 +407,25 @@ func kgLU_float32_any_twin(call *launch.Call) {
 					shrunk2[i*NSize+i_2] = false
 				}
 			}
+			for i := 0; i < NSize; i++ {
+				scale3[i] = 0.0
+			}
 			huge := false
-			for t := 0; t < (NSize * NSize); t++ {
-				huge = huge || !builtin.IsFinite(a0[t/NSize*NSize+t%NSize]*1.8446744e+19)
+			for j := 0; j < NSize; j++ {
+				var peak float32
+				for i := 0; i < NSize; i++ {
+					peak = builtin.Max(peak, builtin.Abs32(a0[i*NSize+j]))
+				}
+				result, failure := kgLU__raising(peak, 1)
+				if failure != nil {
+					fault = failure.In(lo + item)
+					return
+				}
+				scale3[j] = result
+				for i := 0; i < NSize; i++ {
+					a0[i*NSize+j] = a0[i*NSize+j] * scale3[j]
+				}
+				huge = huge || !builtin.IsFinite(peak*1.8446744e+19)
 			}
 			for k := 0; k < NSize; k++ {
 				var peak float32
@@ -313,11 +447,11 @@ func kgLU_float32_any_twin(call *launch.Call) {
 				for j := 0; j < NSize; j++ {
 					k_2 := row
 					if uint64(k_2) >= uint64(NSize) {
-						fault = launch.BadIndex.At(12).Index(uint64(k_2), uint64(NSize)).In(lo + item)
+						fault = launch.BadIndex.At(19).Index(uint64(k_2), uint64(NSize)).In(lo + item)
 						return
 					}
 					if uint64(row) >= uint64(NSize) {
-						fault = launch.BadIndex.At(12).Index(uint64(row), uint64(NSize)).In(lo + item)
+						fault = launch.BadIndex.At(19).Index(uint64(row), uint64(NSize)).In(lo + item)
 						return
 					}
 					old := a0[k*NSize+j]
@@ -326,11 +460,11 @@ func kgLU_float32_any_twin(call *launch.Call) {
 					if huge {
 						k_3 := row
 						if uint64(k_3) >= uint64(NSize) {
-							fault = launch.BadIndex.At(14).Index(uint64(k_3), uint64(NSize)).In(lo + item)
+							fault = launch.BadIndex.At(21).Index(uint64(k_3), uint64(NSize)).In(lo + item)
 							return
 						}
 						if uint64(row) >= uint64(NSize) {
-							fault = launch.BadIndex.At(14).Index(uint64(row), uint64(NSize)).In(lo + item)
+							fault = launch.BadIndex.At(21).Index(uint64(row), uint64(NSize)).In(lo + item)
 							return
 						}
 						old_2 := shrunk2[k*NSize+j]
@@ -364,6 +498,12 @@ func kgLU_float32_any_twin(call *launch.Call) {
 					}
 				}
 			}
+			for j := 0; j < NSize; j++ {
+				count := j + 1
+				for i := 0; i < count; i++ {
+					a0[i*NSize+j] = a0[i*NSize+j] * (1.0 / scale3[j])
+				}
+			}
 			for i := 0; i < NSize; i++ {
 				for i_2 := 0; i_2 < NSize; i_2++ {
 					a_row[i*NSize+i_2] = a0[i*NSize+i_2]
@@ -380,15 +520,16 @@ func kgLU_float32_any_twin(call *launch.Call) {
 // kgLU_float64_any_twin is LU for T = float64, any N on the Go device.
 func kgLU_float64_any_twin(call *launch.Call) {
 	NSize := launch.ValueOf[int](call, 0)
-	if !call.Reserve(NSize*NSize*8 + NSize*4 + NSize*NSize) {
+	if !call.Reserve(NSize*NSize*8 + NSize*8 + NSize*4 + NSize*NSize) {
 		return
 	}
-	call.Parallel(call.Items(), 178144, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), 207584, func(lo, hi int) (fault *launch.Fault) {
 		aBuf := launch.SliceOf[float64](call, 1)[lo*(NSize*NSize) : hi*(NSize*NSize)]
 		pivotsBuf := launch.SliceOf[int32](call, 2)[lo*NSize : hi*NSize]
 		a0 := make([]float64, NSize*NSize)
 		pivots1 := make([]int32, NSize)
 		shrunk2 := make([]bool, NSize*NSize)
+		scale3 := make([]float64, NSize)
 		for item := range hi - lo {
 			a_row := aBuf[item*(NSize*NSize):][:NSize*NSize]
 			pivots_row := pivotsBuf[item*NSize:][:NSize]
@@ -405,9 +546,25 @@ func kgLU_float64_any_twin(call *launch.Call) {
 					shrunk2[i*NSize+i_2] = false
 				}
 			}
+			for i := 0; i < NSize; i++ {
+				scale3[i] = 0.0
+			}
 			huge := false
-			for t := 0; t < (NSize * NSize); t++ {
-				huge = huge || !builtin.IsFinite(a0[t/NSize*NSize+t%NSize]*1.8446744073709552e+19)
+			for j := 0; j < NSize; j++ {
+				var peak float64
+				for i := 0; i < NSize; i++ {
+					peak = builtin.Max(peak, builtin.Abs(a0[i*NSize+j]))
+				}
+				result, failure := kgLU__raising_2(peak, 1)
+				if failure != nil {
+					fault = failure.In(lo + item)
+					return
+				}
+				scale3[j] = result
+				for i := 0; i < NSize; i++ {
+					a0[i*NSize+j] = a0[i*NSize+j] * scale3[j]
+				}
+				huge = huge || !builtin.IsFinite(peak*1.8446744073709552e+19)
 			}
 			for k := 0; k < NSize; k++ {
 				var peak float64
@@ -429,11 +586,11 @@ func kgLU_float64_any_twin(call *launch.Call) {
 				for j := 0; j < NSize; j++ {
 					k_2 := row
 					if uint64(k_2) >= uint64(NSize) {
-						fault = launch.BadIndex.At(12).Index(uint64(k_2), uint64(NSize)).In(lo + item)
+						fault = launch.BadIndex.At(19).Index(uint64(k_2), uint64(NSize)).In(lo + item)
 						return
 					}
 					if uint64(row) >= uint64(NSize) {
-						fault = launch.BadIndex.At(12).Index(uint64(row), uint64(NSize)).In(lo + item)
+						fault = launch.BadIndex.At(19).Index(uint64(row), uint64(NSize)).In(lo + item)
 						return
 					}
 					old := a0[k*NSize+j]
@@ -442,11 +599,11 @@ func kgLU_float64_any_twin(call *launch.Call) {
 					if huge {
 						k_3 := row
 						if uint64(k_3) >= uint64(NSize) {
-							fault = launch.BadIndex.At(14).Index(uint64(k_3), uint64(NSize)).In(lo + item)
+							fault = launch.BadIndex.At(21).Index(uint64(k_3), uint64(NSize)).In(lo + item)
 							return
 						}
 						if uint64(row) >= uint64(NSize) {
-							fault = launch.BadIndex.At(14).Index(uint64(row), uint64(NSize)).In(lo + item)
+							fault = launch.BadIndex.At(21).Index(uint64(row), uint64(NSize)).In(lo + item)
 							return
 						}
 						old_2 := shrunk2[k*NSize+j]
@@ -480,6 +637,12 @@ func kgLU_float64_any_twin(call *launch.Call) {
 					}
 				}
 			}
+			for j := 0; j < NSize; j++ {
+				count := j + 1
+				for i := 0; i < count; i++ {
+					a0[i*NSize+j] = a0[i*NSize+j] * (1.0 / scale3[j])
+				}
+			}
 			for i := 0; i < NSize; i++ {
 				for i_2 := 0; i_2 < NSize; i_2++ {
 					a_row[i*NSize+i_2] = a0[i*NSize+i_2]
@@ -491,4 +654,48 @@ func kgLU_float64_any_twin(call *launch.Call) {
 		}
 		return nil
 	})
+}
+
+func kgLU__ldexp(x float32, exponent int) float32 {
+	return builtin.Ldexp(x, int32(builtin.Max(-4096, builtin.Min(exponent, 4096))))
+}
+
+func kgLU__frexp(x float32) (float32, int) {
+	if x == 0.0 || !builtin.IsFinite(x) {
+		return x, 0
+	}
+	exponent := builtin.Ilogb(x) + 1
+	return kgLU__ldexp(x, -exponent), exponent
+}
+
+func kgLU__raising(x float32, power int) (_ float32, fault *launch.Fault) {
+	_, exponent := kgLU__frexp(x)
+	if power == 0 {
+		fault = launch.ZeroDivisor.At(1)
+		return
+	}
+	return builtin.Where(builtin.IsFinite(x), kgLU__ldexp(1.0, builtin.Min(builtin.Max(60-exponent, 0)/power, 120)),
+		1.0), nil
+}
+
+func kgLU__ldexp_2(x float64, exponent int) float64 {
+	return builtin.Ldexp(x, int32(builtin.Max(-4096, builtin.Min(exponent, 4096))))
+}
+
+func kgLU__frexp_2(x float64) (float64, int) {
+	if x == 0.0 || !builtin.IsFinite(x) {
+		return x, 0
+	}
+	exponent := builtin.Ilogb(x) + 1
+	return kgLU__ldexp_2(x, -exponent), exponent
+}
+
+func kgLU__raising_2(x float64, power int) (_ float64, fault *launch.Fault) {
+	_, exponent := kgLU__frexp_2(x)
+	if power == 0 {
+		fault = launch.ZeroDivisor.At(1)
+		return
+	}
+	return builtin.Where(builtin.IsFinite(x),
+		kgLU__ldexp_2(1.0, builtin.Min(builtin.Max(60-exponent, 0)/power, 120)), 1.0), nil
 }

@@ -11,6 +11,7 @@
 #define KG_VARIANT 0
 #define KG_PLAN 0
 #define Const1 8
+#define Const2 1023410176
 #define N 32
 #define WISH 2
 #define TEAM 2
@@ -48,19 +49,15 @@ KG_INLINE void kg_report(u32 *slot, kg_fault fault, i64 item, u32 page) {
     slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
 }
 
+KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
+KG_INLINE i64 kg_mul_i64(i64 a, i64 b) { return (i64)((u64)a * (u64)b); }
+
 KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
     const kg_fault fault = {code, index, length};
     return fault;
 }
 
 #define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
-KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
-KG_INLINE i64 kg_mul_i64(i64 a, i64 b) { return (i64)((u64)a * (u64)b); }
-#define KG_ZERO_DIVISOR(site) kg_failure((site) * 4u + 2, 0, 0)
-#define KG_NO_FAULT kg_failure(0, 0, 0)
-KG_INLINE i64 kg_where_i64(bool c, i64 a, i64 b) { return c ? a : b; }
-KG_INLINE i64 kg_sub_i64(i64 a, i64 b) { return (i64)((u64)a - (u64)b); }
-KG_INLINE i64 kg_div_i64(i64 a, i64 b) { return b == -1 ? kg_sub_i64(0, a) : a / b; }
 
 // The lanes of its warp that are in this thread's team.
 KG_INLINE u32 kg_lanes(void) { return ~0u >> (32 - KG_MIN(TEAM, 32)) << (threadIdx.x % 32 & -TEAM); }
@@ -71,18 +68,20 @@ KG_INLINE void kg_meet(void) {
     else if (TEAM > 1) __syncwarp(kg_lanes());
 }
 
-// Gives each thread the merge of the whole team's values, in a fixed order.
+// Gives each thread the merge of the whole team's values, in a fixed order. The team meets in it.
 KG_INLINE bool kg_across_or_bool(bool value, u64 *words) {
 #if TEAM > 1
+    const bool decisive = false | true;
+    if (TEAM > 32) return (bool)__syncthreads_or(value == decisive) == decisive;
     u8 *slots = (u8 *)words;
     const int thread = threadIdx.x;
     KG_UNROLL for (int step = 1; step < KG_MIN(TEAM, 32); step *= 2) {
         const bool other = __shfl_xor_sync(kg_lanes(), value, step);
         value = value | other;
     }
-    if (TEAM <= 32) return value;
-    if (thread % 32 == 0) slots[thread / 32] = value;
+    if (TEAM > 32 && thread % 32 == 0) slots[thread / 32] = value;
     kg_meet();
+    if (TEAM <= 32) return value;
     value = slots[thread % SLOTS];
     KG_UNROLL for (int step = 1; step < SLOTS; step *= 2) {
         const bool other = __shfl_xor_sync(kg_lanes(), value, step);
@@ -93,6 +92,10 @@ KG_INLINE bool kg_across_or_bool(bool value, u64 *words) {
     return value;
 }
 
+#define KG_NO_FAULT kg_failure(0, 0, 0)
+#define KG_ZERO_DIVISOR(site) kg_failure((site) * 4u + 2, 0, 0)
+KG_INLINE i64 kg_sub_i64(i64 a, i64 b) { return (i64)((u64)a - (u64)b); }
+KG_INLINE i64 kg_div_i64(i64 a, i64 b) { return b == -1 ? kg_sub_i64(0, a) : a / b; }
 #define KG_NEGATIVE_SHIFT(site) kg_failure((site) * 4u + 3, 0, 0)
 
 KG_INLINE i64 kg_shl_i64(i64 a, u64 count) {
@@ -103,14 +106,18 @@ KG_INLINE i32 kg_add_i32(i32 a, i32 b) { return (i32)((u32)a + (u32)b); }
 KG_INLINE i32 kg_sub_i32(i32 a, i32 b) { return (i32)((u32)a - (u32)b); }
 
 #if KG_VARIANT == 0
+KG_INLINE float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
+KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
+KG_INLINE bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
+#elif KG_VARIANT == 1
+KG_INLINE double kg_frombits_f64(u64 x) { return __longlong_as_double(x); }
+KG_INLINE double kg_inf_f64(void) { return kg_frombits_f64(0x7ff0000000000000u); }
+KG_INLINE bool kg_isfinite_f64(double x) { return fabs(x) < kg_inf_f64(); }
+#endif
+
+#if KG_VARIANT == 0
 typedef struct { float re; float im; } complex64_type;
 KG_AS_IN_GO(sizeof(complex64_type) == 8 && KG_OFFSET(complex64_type, im) == 4);
-
-KG_INLINE kg_fault divided_fn(float x, i64 by, float *out) {
-    if (by == 0) return KG_ZERO_DIVISOR(14);
-    *out = x * ((float)(32 / by) * 0.03125f);
-    return KG_NO_FAULT;
-}
 
 KG_INLINE complex64_type complex_fn(float re, float im) {
     complex64_type value = {};
@@ -119,34 +126,16 @@ KG_INLINE complex64_type complex_fn(float re, float im) {
     return value;
 }
 
-KG_INLINE kg_fault shrunk_fn(complex64_type z, i64 by, complex64_type *out) {
-    float result;
-    { const kg_fault fault = divided_fn(z.re, by, &result); if (fault.code) return fault; }
-    float result_2;
-    { const kg_fault fault = divided_fn(z.im, by, &result_2); if (fault.code) return fault; }
-    *out = complex_fn(result, result_2);
-    return KG_NO_FAULT;
+KG_INLINE complex64_type swapped_fn(complex64_type z, bool inverse) {
+    complex64_type chosen = z;
+    if (inverse) {
+        chosen = complex_fn(z.im, z.re);
+    }
+    return chosen;
 }
 
-KG_INLINE kg_fault entering_fn(complex64_type z, bool inverse, i64 radix, bool first, bool last, complex64_type *out) {
-    if (inverse) {
-        complex64_type result;
-        {
-            const kg_fault fault = shrunk_fn(complex_fn(z.im, z.re),
-                    kg_mul_i64(radix, kg_where_i64(first, 2, 1)) / kg_where_i64(last, 2, 1), &result);
-            if (fault.code) return fault;
-        }
-        *out = result;
-        return KG_NO_FAULT;
-    }
-    complex64_type result;
-    { const kg_fault fault = shrunk_fn(z, 2, &result); if (fault.code) return fault; }
-    complex64_type chosen = z;
-    if (first && N > 4) {
-        chosen = result;
-    }
-    *out = chosen;
-    return KG_NO_FAULT;
+KG_INLINE complex64_type scaled_fn(complex64_type z, complex64_type by) {
+    return complex_fn(z.re * by.re, z.im * by.re);
 }
 
 KG_INLINE complex64_type add_fn(complex64_type x, complex64_type y) {
@@ -176,15 +165,16 @@ KG_INLINE complex64_type sub_fn(complex64_type x, complex64_type y) {
     return complex_fn(x.re - y.re, x.im - y.im);
 }
 
-KG_INLINE complex64_type leaving_fn(complex64_type z, bool inverse, bool last) {
+KG_INLINE complex64_type leaving_fn(complex64_type z, bool inverse, bool huge) {
+    complex64_type chosen = complex_fn(2.3283064e-10f, 0.0f);
+    if (huge) {
+        chosen = complex_fn(16384.0f, 0.0f);
+    }
+    complex64_type chosen_2 = complex_fn(1.0f, 0.0f);
     if (inverse) {
-        return complex_fn(z.im, z.re);
+        chosen_2 = complex_fn(kg_frombits_f32((u32)Const2), 0.0f);
     }
-    complex64_type chosen = z;
-    if (last && N > 4) {
-        chosen = add_fn(z, z);
-    }
-    return chosen;
+    return scaled_fn(swapped_fn(z, inverse), scaled_fn(chosen, chosen_2));
 }
 
 typedef struct { complex64_type at[16]; } complex64_x16_type;
@@ -237,9 +227,52 @@ KG_INLINE kg_fault item_fn(const complex64_type *x, complex64_type *y_row, compl
     }
     bool inverse = false;
     complex64_array_type held = {};
+    bool huge = false;
     bool failed = false;
+    bool huge_part = false;
 #if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && \
-        (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * (1 + KG_MIN(N, 16) * 4 + 324 + 5) <= 4000
+        (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * (1 + KG_MIN(N, 16) * 5 + 3) <= 4000
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N / KG_MIN((i64)N, 16) + TEAM - 1) / TEAM); step++) {
+        {
+            i64 t = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N / KG_MIN((i64)N, 16) % TEAM) != 0 && t >= ((i64)N / KG_MIN((i64)N, 16))) {
+                continue;
+            }
+            float squares = 0.0f;
+#if KG_MIN(N, 16) <= 128
+            #pragma unroll
+#endif
+            for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
+                i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(12, k, N), item, 0);
+                    failed = true;
+                    goto loop_1;
+                }
+                complex64_type z = swapped_fn(x[k], inverse);
+                if ((u64)j >= 16u) {
+                    kg_report(slot, KG_BAD_INDEX(13, j, 16u), item, 0);
+                    failed = true;
+                    goto loop_1;
+                }
+                held.at[step * 16 + j] = z;
+                squares = squares + z.re * z.re + z.im * z.im;
+            }
+            huge_part = huge_part || !kg_isfinite_f32(squares);
+        }
+        loop_1:;
+    }
+    failed = kg_across_or_bool(failed, partials);
+    if (failed) {
+        return KG_NO_FAULT;
+    }
+    huge_part = kg_across_or_bool(huge_part, partials);
+    huge = huge || huge_part;
+    bool failed_2 = false;
+#if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && \
+        (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * (1 + KG_MIN(N, 16) * 5 + 324 + KG_MIN(N, 16) * 8 + 6) <= 4000
     #pragma unroll
 #endif
     for (i64 step = 0; step < (((i64)N / KG_MIN((i64)N, 16) + TEAM - 1) / TEAM); step++) {
@@ -254,33 +287,20 @@ KG_INLINE kg_fault item_fn(const complex64_type *x, complex64_type *y_row, compl
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if ((u64)j >= 16u) {
                     kg_report(slot, KG_BAD_INDEX(17, j, 16u), item, 0);
-                    failed = true;
-                    goto loop_1;
+                    failed_2 = true;
+                    goto loop_2;
                 }
-                i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(17, k, N), item, 0);
-                    failed = true;
-                    goto loop_1;
+                complex64_type chosen = complex_fn(4.2949673e+09f, 0.0f);
+                if (huge) {
+                    chosen = complex_fn(6.1035156e-05f, 0.0f);
                 }
-                complex64_type result;
-                {
-                    const kg_fault fault = entering_fn(x[k], inverse, (i64)N >> (4 * (KG_MIN((i64)N / 32,
-                            1) + KG_MIN((i64)N / 512, 1))), true,
-                            (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)) == 0, &result);
-                    if (fault.code) {
-                        kg_report(slot, fault, item, 0);
-                        failed = true;
-                        goto loop_1;
-                    }
-                }
-                held.at[step * 16 + j] = result;
+                held.at[step * 16 + j] = scaled_fn(held.at[step * 16 + j], chosen);
             }
             i64 points = KG_MIN((i64)N, 16);
             i64 radix = (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)));
             if (radix == 0) {
                 kg_report(slot, KG_ZERO_DIVISOR(1), item, 0);
-                failed = true;
+                failed_2 = true;
                 continue;
             }
             i64 stride = kg_div_i64(points, radix);
@@ -297,50 +317,34 @@ KG_INLINE kg_fault item_fn(const complex64_type *x, complex64_type *y_row, compl
                     }
                 }
             }
-        }
-        loop_1:;
-    }
-    failed = kg_across_or_bool(failed, partials);
-    if (failed) {
-        return KG_NO_FAULT;
-    }
-    bool failed_2 = false;
-    kg_meet();
-#if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && \
-        (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * (1 + KG_MIN(N, 16) * 5 + 2) <= 4000
-    #pragma unroll
-#endif
-    for (i64 step = 0; step < (((i64)N / KG_MIN((i64)N, 16) + TEAM - 1) / TEAM); step++) {
-        {
-            i64 t = (i64)(lane + (u32)(step * TEAM));
-            if (((i64)N / KG_MIN((i64)N, 16) % TEAM) != 0 && t >= ((i64)N / KG_MIN((i64)N, 16))) {
-                continue;
-            }
-            i64 stride = Const1;
+            i64 stride_2 = Const1;
 #if KG_MIN(N, 16) <= 128
             #pragma unroll
 #endif
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
-                if (stride == 0) {
-                    kg_report(slot, KG_ZERO_DIVISOR(22), item, 0);
+                if (stride_2 == 0) {
+                    kg_report(slot, KG_ZERO_DIVISOR(21), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
-                i64 k = kg_add_i64(kg_mul_i64(kg_add_i64(t, kg_mul_i64(j % stride, (i64)N / KG_MIN((i64)N, 16))),
+                i64 k = kg_add_i64(kg_mul_i64(kg_add_i64(t, kg_mul_i64(j % stride_2, (i64)N / KG_MIN((i64)N, 16))),
                         (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))),
-                        reversed_fn(j / stride, (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))));
+                        reversed_fn(j / stride_2, (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))));
                 if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(22, k, N), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(21, k, N), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
                 if ((u64)j >= 16u) {
-                    kg_report(slot, KG_BAD_INDEX(22, j, 16u), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(21, j, 16u), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
-                y[k + (i64)((u32)k / 16u) * PADDED] = leaving_fn(held.at[step * 16 + j], inverse,
-                        (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)) == 0);
+                complex64_type chosen = held.at[step * 16 + j];
+                if ((KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)) == 0) {
+                    chosen = leaving_fn(held.at[step * 16 + j], inverse, huge);
+                }
+                y[k + (i64)((u32)k / 16u) * PADDED] = chosen;
             }
         }
         loop_2:;
@@ -350,20 +354,19 @@ KG_INLINE kg_fault item_fn(const complex64_type *x, complex64_type *y_row, compl
         return KG_NO_FAULT;
     }
 #if KG_MIN(N / 32, 1) + KG_MIN(N / 512, 1) <= 4 && (KG_MIN(N / 32, 1) + KG_MIN(N / 512, \
-        1)) * ((N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 490 + 1 + (N / KG_MIN(N, \
-        16) + TEAM - 1) / TEAM * 34 + 1 + 9) <= 4000
+        1)) * ((N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 474 + 1 + (N / KG_MIN(N, \
+        16) + TEAM - 1) / TEAM * 66 + 1 + 7) <= 4000
     #pragma unroll
 #endif
     for (i64 pass = 0; pass < (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)); pass++) {
-        kg_meet();
         i64 count = kg_mul_i64(4, pass);
         if (count < 0) {
-            kg_report(slot, KG_NEGATIVE_SHIFT(23), item, 0);
+            kg_report(slot, KG_NEGATIVE_SHIFT(22), item, 0);
             return KG_NO_FAULT;
         }
         i64 span = kg_shl_i64((i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), count);
         bool failed_3 = false;
-#if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 490 <= 4000
+#if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 474 <= 4000
         #pragma unroll
 #endif
         for (i64 step = 0; step < (((i64)N / KG_MIN((i64)N, 16) + TEAM - 1) / TEAM); step++) {
@@ -376,33 +379,23 @@ KG_INLINE kg_fault item_fn(const complex64_type *x, complex64_type *y_row, compl
                 KG_UNROLL for (i64 j = 0; j < 16; j++) {
                     i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                     if ((u64)k >= (u64)N) {
-                        kg_report(slot, KG_BAD_INDEX(27, k, N), item, 0);
+                        kg_report(slot, KG_BAD_INDEX(26, k, N), item, 0);
                         failed_3 = true;
                         goto loop_3;
                     }
-                    complex64_type result;
-                    {
-                        const kg_fault fault = entering_fn(y[k + (i64)((u32)k / 16u) * PADDED], inverse, 16, false,
-                                pass == (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1) - 1), &result);
-                        if (fault.code) {
-                            kg_report(slot, fault, item, 0);
-                            failed_3 = true;
-                            goto loop_3;
-                        }
-                    }
-                    held.at[step * 16 + j] = result;
+                    held.at[step * 16 + j] = y[k + (i64)((u32)k / 16u) * PADDED];
                     i64 low = j & kg_sub_i64(0, j);
                     if (j > low) {
                         i64 k_2 = j - low;
                         if ((u64)k_2 >= 16u) {
-                            kg_report(slot, KG_BAD_INDEX(29, k_2, 16u), item, 0);
+                            kg_report(slot, KG_BAD_INDEX(28, k_2, 16u), item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
                         twiddles.at[j] = times_fn(twiddles.at[k_2], twiddles.at[low]);
                     } else if (j > 0) {
                         if (span == 0) {
-                            kg_report(slot, KG_ZERO_DIVISOR(30), item, 0);
+                            kg_report(slot, KG_ZERO_DIVISOR(29), item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
@@ -436,8 +429,7 @@ KG_INLINE kg_fault item_fn(const complex64_type *x, complex64_type *y_row, compl
             return KG_NO_FAULT;
         }
         bool failed_4 = false;
-        kg_meet();
-#if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 34 <= 4000
+#if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 66 <= 4000
         #pragma unroll
 #endif
         for (i64 step = 0; step < (((i64)N / KG_MIN((i64)N, 16) + TEAM - 1) / TEAM); step++) {
@@ -450,12 +442,15 @@ KG_INLINE kg_fault item_fn(const complex64_type *x, complex64_type *y_row, compl
                     i64 k = kg_add_i64(kg_add_i64(kg_mul_i64(t & kg_sub_i64(0, span), 16), t & kg_sub_i64(span, 1)),
                             kg_mul_i64(reversed_fn(j, 16), span));
                     if ((u64)k >= (u64)N) {
-                        kg_report(slot, KG_BAD_INDEX(36, k, N), item, 0);
+                        kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
                         failed_4 = true;
                         goto loop_4;
                     }
-                    y[k + (i64)((u32)k / 16u) * PADDED] = leaving_fn(held.at[step * 16 + j], inverse,
-                            pass == (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1) - 1));
+                    complex64_type chosen = held.at[step * 16 + j];
+                    if (pass == (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1) - 1)) {
+                        chosen = leaving_fn(held.at[step * 16 + j], inverse, huge);
+                    }
+                    y[k + (i64)((u32)k / 16u) * PADDED] = chosen;
                 }
             }
             loop_4:;
@@ -465,7 +460,6 @@ KG_INLINE kg_fault item_fn(const complex64_type *x, complex64_type *y_row, compl
             return KG_NO_FAULT;
         }
     }
-    kg_meet();
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
@@ -505,10 +499,53 @@ KG_INLINE kg_fault item_fn(const complex64_type *x, complex64_type *y_row, compl
         }
         held[i / 16 * (16 | PADDED) + i % 16] = zero_2;
     }
+    bool huge = false;
     bool failed = false;
+    bool huge_part = false;
     kg_meet();
 #if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && \
-        (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * (1 + KG_MIN(N, 16) * 4 + 324 + 5) <= 2500
+        (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * (1 + KG_MIN(N, 16) * 5 + 3) <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N / KG_MIN((i64)N, 16) + TEAM - 1) / TEAM); step++) {
+        {
+            i64 t = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N / KG_MIN((i64)N, 16) % TEAM) != 0 && t >= ((i64)N / KG_MIN((i64)N, 16))) {
+                continue;
+            }
+            float squares = 0.0f;
+#if KG_MIN(N, 16) <= 128
+            #pragma unroll
+#endif
+            for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
+                i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(12, k, N), item, 0);
+                    failed = true;
+                    goto loop_1;
+                }
+                complex64_type z = swapped_fn(x[k], inverse);
+                if ((u64)j >= 16u) {
+                    kg_report(slot, KG_BAD_INDEX(13, j, 16u), item, 0);
+                    failed = true;
+                    goto loop_1;
+                }
+                held[t * (16 | PADDED) + j] = z;
+                squares = squares + z.re * z.re + z.im * z.im;
+            }
+            huge_part = huge_part || !kg_isfinite_f32(squares);
+        }
+        loop_1:;
+    }
+    failed = kg_across_or_bool(failed, partials);
+    if (failed) {
+        return KG_NO_FAULT;
+    }
+    huge_part = kg_across_or_bool(huge_part, partials);
+    huge = huge || huge_part;
+    bool failed_2 = false;
+#if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && \
+        (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * (1 + KG_MIN(N, 16) * 5 + 324 + KG_MIN(N, 16) * 8 + 6) <= 2500
     #pragma unroll
 #endif
     for (i64 step = 0; step < (((i64)N / KG_MIN((i64)N, 16) + TEAM - 1) / TEAM); step++) {
@@ -523,33 +560,20 @@ KG_INLINE kg_fault item_fn(const complex64_type *x, complex64_type *y_row, compl
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if ((u64)j >= 16u) {
                     kg_report(slot, KG_BAD_INDEX(17, j, 16u), item, 0);
-                    failed = true;
-                    goto loop_1;
+                    failed_2 = true;
+                    goto loop_2;
                 }
-                i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(17, k, N), item, 0);
-                    failed = true;
-                    goto loop_1;
+                complex64_type chosen = complex_fn(4.2949673e+09f, 0.0f);
+                if (huge) {
+                    chosen = complex_fn(6.1035156e-05f, 0.0f);
                 }
-                complex64_type result;
-                {
-                    const kg_fault fault = entering_fn(x[k], inverse, (i64)N >> (4 * (KG_MIN((i64)N / 32,
-                            1) + KG_MIN((i64)N / 512, 1))), true,
-                            (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)) == 0, &result);
-                    if (fault.code) {
-                        kg_report(slot, fault, item, 0);
-                        failed = true;
-                        goto loop_1;
-                    }
-                }
-                held[t * (16 | PADDED) + j] = result;
+                held[t * (16 | PADDED) + j] = scaled_fn(held[t * (16 | PADDED) + j], chosen);
             }
             i64 points = KG_MIN((i64)N, 16);
             i64 radix = (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)));
             if (radix == 0) {
                 kg_report(slot, KG_ZERO_DIVISOR(1), item, 0);
-                failed = true;
+                failed_2 = true;
                 continue;
             }
             i64 stride = kg_div_i64(points, radix);
@@ -566,49 +590,34 @@ KG_INLINE kg_fault item_fn(const complex64_type *x, complex64_type *y_row, compl
                     }
                 }
             }
-        }
-        loop_1:;
-    }
-    failed = kg_across_or_bool(failed, partials);
-    if (failed) {
-        return KG_NO_FAULT;
-    }
-    bool failed_2 = false;
-#if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && \
-        (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * (1 + KG_MIN(N, 16) * 5 + 2) <= 2500
-    #pragma unroll
-#endif
-    for (i64 step = 0; step < (((i64)N / KG_MIN((i64)N, 16) + TEAM - 1) / TEAM); step++) {
-        {
-            i64 t = (i64)(lane + (u32)(step * TEAM));
-            if (((i64)N / KG_MIN((i64)N, 16) % TEAM) != 0 && t >= ((i64)N / KG_MIN((i64)N, 16))) {
-                continue;
-            }
-            i64 stride = Const1;
+            i64 stride_2 = Const1;
 #if KG_MIN(N, 16) <= 128
             #pragma unroll
 #endif
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
-                if (stride == 0) {
-                    kg_report(slot, KG_ZERO_DIVISOR(22), item, 0);
+                if (stride_2 == 0) {
+                    kg_report(slot, KG_ZERO_DIVISOR(21), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
-                i64 k = kg_add_i64(kg_mul_i64(kg_add_i64(t, kg_mul_i64(j % stride, (i64)N / KG_MIN((i64)N, 16))),
+                i64 k = kg_add_i64(kg_mul_i64(kg_add_i64(t, kg_mul_i64(j % stride_2, (i64)N / KG_MIN((i64)N, 16))),
                         (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))),
-                        reversed_fn(j / stride, (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))));
+                        reversed_fn(j / stride_2, (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))));
                 if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(22, k, N), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(21, k, N), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
                 if ((u64)j >= 16u) {
-                    kg_report(slot, KG_BAD_INDEX(22, j, 16u), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(21, j, 16u), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
-                y[k + (i64)((u32)k / 16u) * PADDED] = leaving_fn(held[t * (16 | PADDED) + j], inverse,
-                        (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)) == 0);
+                complex64_type chosen = held[t * (16 | PADDED) + j];
+                if ((KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)) == 0) {
+                    chosen = leaving_fn(held[t * (16 | PADDED) + j], inverse, huge);
+                }
+                y[k + (i64)((u32)k / 16u) * PADDED] = chosen;
             }
         }
         loop_2:;
@@ -618,20 +627,19 @@ KG_INLINE kg_fault item_fn(const complex64_type *x, complex64_type *y_row, compl
         return KG_NO_FAULT;
     }
 #if KG_MIN(N / 32, 1) + KG_MIN(N / 512, 1) <= 4 && (KG_MIN(N / 32, 1) + KG_MIN(N / 512, \
-        1)) * ((N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 490 + 1 + (N / KG_MIN(N, \
-        16) + TEAM - 1) / TEAM * 34 + 1 + 9) <= 4000
+        1)) * ((N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 474 + 1 + (N / KG_MIN(N, \
+        16) + TEAM - 1) / TEAM * 66 + 1 + 7) <= 4000
     #pragma unroll
 #endif
     for (i64 pass = 0; pass < (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)); pass++) {
-        kg_meet();
         i64 count = kg_mul_i64(4, pass);
         if (count < 0) {
-            kg_report(slot, KG_NEGATIVE_SHIFT(23), item, 0);
+            kg_report(slot, KG_NEGATIVE_SHIFT(22), item, 0);
             return KG_NO_FAULT;
         }
         i64 span = kg_shl_i64((i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), count);
         bool failed_3 = false;
-#if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 490 <= 4000
+#if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 474 <= 4000
         #pragma unroll
 #endif
         for (i64 step = 0; step < (((i64)N / KG_MIN((i64)N, 16) + TEAM - 1) / TEAM); step++) {
@@ -644,33 +652,23 @@ KG_INLINE kg_fault item_fn(const complex64_type *x, complex64_type *y_row, compl
                 KG_UNROLL for (i64 j = 0; j < 16; j++) {
                     i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                     if ((u64)k >= (u64)N) {
-                        kg_report(slot, KG_BAD_INDEX(27, k, N), item, 0);
+                        kg_report(slot, KG_BAD_INDEX(26, k, N), item, 0);
                         failed_3 = true;
                         goto loop_3;
                     }
-                    complex64_type result;
-                    {
-                        const kg_fault fault = entering_fn(y[k + (i64)((u32)k / 16u) * PADDED], inverse, 16, false,
-                                pass == (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1) - 1), &result);
-                        if (fault.code) {
-                            kg_report(slot, fault, item, 0);
-                            failed_3 = true;
-                            goto loop_3;
-                        }
-                    }
-                    held[t * (16 | PADDED) + j] = result;
+                    held[t * (16 | PADDED) + j] = y[k + (i64)((u32)k / 16u) * PADDED];
                     i64 low = j & kg_sub_i64(0, j);
                     if (j > low) {
                         i64 k_2 = j - low;
                         if ((u64)k_2 >= 16u) {
-                            kg_report(slot, KG_BAD_INDEX(29, k_2, 16u), item, 0);
+                            kg_report(slot, KG_BAD_INDEX(28, k_2, 16u), item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
                         twiddles.at[j] = times_fn(twiddles.at[k_2], twiddles.at[low]);
                     } else if (j > 0) {
                         if (span == 0) {
-                            kg_report(slot, KG_ZERO_DIVISOR(30), item, 0);
+                            kg_report(slot, KG_ZERO_DIVISOR(29), item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
@@ -704,8 +702,7 @@ KG_INLINE kg_fault item_fn(const complex64_type *x, complex64_type *y_row, compl
             return KG_NO_FAULT;
         }
         bool failed_4 = false;
-        kg_meet();
-#if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 34 <= 2500
+#if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 66 <= 2500
         #pragma unroll
 #endif
         for (i64 step = 0; step < (((i64)N / KG_MIN((i64)N, 16) + TEAM - 1) / TEAM); step++) {
@@ -718,12 +715,15 @@ KG_INLINE kg_fault item_fn(const complex64_type *x, complex64_type *y_row, compl
                     i64 k = kg_add_i64(kg_add_i64(kg_mul_i64(t & kg_sub_i64(0, span), 16), t & kg_sub_i64(span, 1)),
                             kg_mul_i64(reversed_fn(j, 16), span));
                     if ((u64)k >= (u64)N) {
-                        kg_report(slot, KG_BAD_INDEX(36, k, N), item, 0);
+                        kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
                         failed_4 = true;
                         goto loop_4;
                     }
-                    y[k + (i64)((u32)k / 16u) * PADDED] = leaving_fn(held[t * (16 | PADDED) + j], inverse,
-                            pass == (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1) - 1));
+                    complex64_type chosen = held[t * (16 | PADDED) + j];
+                    if (pass == (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1) - 1)) {
+                        chosen = leaving_fn(held[t * (16 | PADDED) + j], inverse, huge);
+                    }
+                    y[k + (i64)((u32)k / 16u) * PADDED] = chosen;
                 }
             }
             loop_4:;
@@ -733,7 +733,6 @@ KG_INLINE kg_fault item_fn(const complex64_type *x, complex64_type *y_row, compl
             return KG_NO_FAULT;
         }
     }
-    kg_meet();
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
@@ -750,12 +749,6 @@ KG_INLINE kg_fault item_fn(const complex64_type *x, complex64_type *y_row, compl
 typedef struct { double re; double im; } complex128_type;
 KG_AS_IN_GO(sizeof(complex128_type) == 16 && KG_OFFSET(complex128_type, im) == 8);
 
-KG_INLINE kg_fault divided_fn(double x, i64 by, double *out) {
-    if (by == 0) return KG_ZERO_DIVISOR(14);
-    *out = x * ((double)(32 / by) * 0.03125);
-    return KG_NO_FAULT;
-}
-
 KG_INLINE complex128_type complex_fn(double re, double im) {
     complex128_type value = {};
     value.re = re;
@@ -763,35 +756,16 @@ KG_INLINE complex128_type complex_fn(double re, double im) {
     return value;
 }
 
-KG_INLINE kg_fault shrunk_fn(complex128_type z, i64 by, complex128_type *out) {
-    double result;
-    { const kg_fault fault = divided_fn(z.re, by, &result); if (fault.code) return fault; }
-    double result_2;
-    { const kg_fault fault = divided_fn(z.im, by, &result_2); if (fault.code) return fault; }
-    *out = complex_fn(result, result_2);
-    return KG_NO_FAULT;
+KG_INLINE complex128_type swapped_fn(complex128_type z, bool inverse) {
+    complex128_type chosen = z;
+    if (inverse) {
+        chosen = complex_fn(z.im, z.re);
+    }
+    return chosen;
 }
 
-KG_INLINE kg_fault entering_fn(complex128_type z, bool inverse, i64 radix, bool first, bool last,
-        complex128_type *out) {
-    if (inverse) {
-        complex128_type result;
-        {
-            const kg_fault fault = shrunk_fn(complex_fn(z.im, z.re),
-                    kg_mul_i64(radix, kg_where_i64(first, 2, 1)) / kg_where_i64(last, 2, 1), &result);
-            if (fault.code) return fault;
-        }
-        *out = result;
-        return KG_NO_FAULT;
-    }
-    complex128_type result;
-    { const kg_fault fault = shrunk_fn(z, 2, &result); if (fault.code) return fault; }
-    complex128_type chosen = z;
-    if (first && N > 4) {
-        chosen = result;
-    }
-    *out = chosen;
-    return KG_NO_FAULT;
+KG_INLINE complex128_type scaled_fn(complex128_type z, complex128_type by) {
+    return complex_fn(z.re * by.re, z.im * by.re);
 }
 
 KG_INLINE complex128_type add_fn(complex128_type x, complex128_type y) {
@@ -821,15 +795,16 @@ KG_INLINE complex128_type sub_fn(complex128_type x, complex128_type y) {
     return complex_fn(x.re - y.re, x.im - y.im);
 }
 
-KG_INLINE complex128_type leaving_fn(complex128_type z, bool inverse, bool last) {
+KG_INLINE complex128_type leaving_fn(complex128_type z, bool inverse, bool huge) {
+    complex128_type chosen = complex_fn(2.3283064365386963e-10, 0.0);
+    if (huge) {
+        chosen = complex_fn(16384.0, 0.0);
+    }
+    complex128_type chosen_2 = complex_fn(1.0, 0.0);
     if (inverse) {
-        return complex_fn(z.im, z.re);
+        chosen_2 = complex_fn(kg_frombits_f64((u64)Const2), 0.0);
     }
-    complex128_type chosen = z;
-    if (last && N > 4) {
-        chosen = add_fn(z, z);
-    }
-    return chosen;
+    return scaled_fn(swapped_fn(z, inverse), scaled_fn(chosen, chosen_2));
 }
 
 typedef struct { complex128_type at[16]; } complex128_x16_type;
@@ -883,9 +858,52 @@ KG_INLINE kg_fault item_fn(const complex128_type *x, complex128_type *y_row, com
     }
     bool inverse = false;
     complex128_array_type held = {};
+    bool huge = false;
     bool failed = false;
+    bool huge_part = false;
 #if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && \
-        (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * (1 + KG_MIN(N, 16) * 4 + 324 + 5) <= 4000
+        (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * (1 + KG_MIN(N, 16) * 5 + 3) <= 4000
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N / KG_MIN((i64)N, 16) + TEAM - 1) / TEAM); step++) {
+        {
+            i64 t = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N / KG_MIN((i64)N, 16) % TEAM) != 0 && t >= ((i64)N / KG_MIN((i64)N, 16))) {
+                continue;
+            }
+            double squares = 0.0;
+#if KG_MIN(N, 16) <= 128
+            #pragma unroll
+#endif
+            for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
+                i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(12, k, N), item, 0);
+                    failed = true;
+                    goto loop_1;
+                }
+                complex128_type z = swapped_fn(x[k], inverse);
+                if ((u64)j >= 16u) {
+                    kg_report(slot, KG_BAD_INDEX(13, j, 16u), item, 0);
+                    failed = true;
+                    goto loop_1;
+                }
+                held.at[step * 16 + j] = z;
+                squares = squares + z.re * z.re + z.im * z.im;
+            }
+            huge_part = huge_part || !kg_isfinite_f64(squares);
+        }
+        loop_1:;
+    }
+    failed = kg_across_or_bool(failed, partials);
+    if (failed) {
+        return KG_NO_FAULT;
+    }
+    huge_part = kg_across_or_bool(huge_part, partials);
+    huge = huge || huge_part;
+    bool failed_2 = false;
+#if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && \
+        (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * (1 + KG_MIN(N, 16) * 5 + 324 + KG_MIN(N, 16) * 8 + 6) <= 4000
     #pragma unroll
 #endif
     for (i64 step = 0; step < (((i64)N / KG_MIN((i64)N, 16) + TEAM - 1) / TEAM); step++) {
@@ -900,33 +918,20 @@ KG_INLINE kg_fault item_fn(const complex128_type *x, complex128_type *y_row, com
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if ((u64)j >= 16u) {
                     kg_report(slot, KG_BAD_INDEX(17, j, 16u), item, 0);
-                    failed = true;
-                    goto loop_1;
+                    failed_2 = true;
+                    goto loop_2;
                 }
-                i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(17, k, N), item, 0);
-                    failed = true;
-                    goto loop_1;
+                complex128_type chosen = complex_fn(4.294967296e+09, 0.0);
+                if (huge) {
+                    chosen = complex_fn(6.103515625e-05, 0.0);
                 }
-                complex128_type result;
-                {
-                    const kg_fault fault = entering_fn(x[k], inverse, (i64)N >> (4 * (KG_MIN((i64)N / 32,
-                            1) + KG_MIN((i64)N / 512, 1))), true,
-                            (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)) == 0, &result);
-                    if (fault.code) {
-                        kg_report(slot, fault, item, 0);
-                        failed = true;
-                        goto loop_1;
-                    }
-                }
-                held.at[step * 16 + j] = result;
+                held.at[step * 16 + j] = scaled_fn(held.at[step * 16 + j], chosen);
             }
             i64 points = KG_MIN((i64)N, 16);
             i64 radix = (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)));
             if (radix == 0) {
                 kg_report(slot, KG_ZERO_DIVISOR(1), item, 0);
-                failed = true;
+                failed_2 = true;
                 continue;
             }
             i64 stride = kg_div_i64(points, radix);
@@ -943,50 +948,34 @@ KG_INLINE kg_fault item_fn(const complex128_type *x, complex128_type *y_row, com
                     }
                 }
             }
-        }
-        loop_1:;
-    }
-    failed = kg_across_or_bool(failed, partials);
-    if (failed) {
-        return KG_NO_FAULT;
-    }
-    bool failed_2 = false;
-    kg_meet();
-#if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && \
-        (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * (1 + KG_MIN(N, 16) * 5 + 2) <= 4000
-    #pragma unroll
-#endif
-    for (i64 step = 0; step < (((i64)N / KG_MIN((i64)N, 16) + TEAM - 1) / TEAM); step++) {
-        {
-            i64 t = (i64)(lane + (u32)(step * TEAM));
-            if (((i64)N / KG_MIN((i64)N, 16) % TEAM) != 0 && t >= ((i64)N / KG_MIN((i64)N, 16))) {
-                continue;
-            }
-            i64 stride = Const1;
+            i64 stride_2 = Const1;
 #if KG_MIN(N, 16) <= 128
             #pragma unroll
 #endif
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
-                if (stride == 0) {
-                    kg_report(slot, KG_ZERO_DIVISOR(22), item, 0);
+                if (stride_2 == 0) {
+                    kg_report(slot, KG_ZERO_DIVISOR(21), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
-                i64 k = kg_add_i64(kg_mul_i64(kg_add_i64(t, kg_mul_i64(j % stride, (i64)N / KG_MIN((i64)N, 16))),
+                i64 k = kg_add_i64(kg_mul_i64(kg_add_i64(t, kg_mul_i64(j % stride_2, (i64)N / KG_MIN((i64)N, 16))),
                         (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))),
-                        reversed_fn(j / stride, (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))));
+                        reversed_fn(j / stride_2, (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))));
                 if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(22, k, N), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(21, k, N), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
                 if ((u64)j >= 16u) {
-                    kg_report(slot, KG_BAD_INDEX(22, j, 16u), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(21, j, 16u), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
-                y[k + (i64)((u32)k / 8u) * PADDED] = leaving_fn(held.at[step * 16 + j], inverse,
-                        (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)) == 0);
+                complex128_type chosen = held.at[step * 16 + j];
+                if ((KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)) == 0) {
+                    chosen = leaving_fn(held.at[step * 16 + j], inverse, huge);
+                }
+                y[k + (i64)((u32)k / 8u) * PADDED] = chosen;
             }
         }
         loop_2:;
@@ -996,20 +985,19 @@ KG_INLINE kg_fault item_fn(const complex128_type *x, complex128_type *y_row, com
         return KG_NO_FAULT;
     }
 #if KG_MIN(N / 32, 1) + KG_MIN(N / 512, 1) <= 4 && (KG_MIN(N / 32, 1) + KG_MIN(N / 512, \
-        1)) * ((N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 490 + 1 + (N / KG_MIN(N, \
-        16) + TEAM - 1) / TEAM * 34 + 1 + 9) <= 4000
+        1)) * ((N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 474 + 1 + (N / KG_MIN(N, \
+        16) + TEAM - 1) / TEAM * 66 + 1 + 7) <= 4000
     #pragma unroll
 #endif
     for (i64 pass = 0; pass < (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)); pass++) {
-        kg_meet();
         i64 count = kg_mul_i64(4, pass);
         if (count < 0) {
-            kg_report(slot, KG_NEGATIVE_SHIFT(23), item, 0);
+            kg_report(slot, KG_NEGATIVE_SHIFT(22), item, 0);
             return KG_NO_FAULT;
         }
         i64 span = kg_shl_i64((i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), count);
         bool failed_3 = false;
-#if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 490 <= 4000
+#if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 474 <= 4000
         #pragma unroll
 #endif
         for (i64 step = 0; step < (((i64)N / KG_MIN((i64)N, 16) + TEAM - 1) / TEAM); step++) {
@@ -1022,33 +1010,23 @@ KG_INLINE kg_fault item_fn(const complex128_type *x, complex128_type *y_row, com
                 KG_UNROLL for (i64 j = 0; j < 16; j++) {
                     i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                     if ((u64)k >= (u64)N) {
-                        kg_report(slot, KG_BAD_INDEX(27, k, N), item, 0);
+                        kg_report(slot, KG_BAD_INDEX(26, k, N), item, 0);
                         failed_3 = true;
                         goto loop_3;
                     }
-                    complex128_type result;
-                    {
-                        const kg_fault fault = entering_fn(y[k + (i64)((u32)k / 8u) * PADDED], inverse, 16, false,
-                                pass == (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1) - 1), &result);
-                        if (fault.code) {
-                            kg_report(slot, fault, item, 0);
-                            failed_3 = true;
-                            goto loop_3;
-                        }
-                    }
-                    held.at[step * 16 + j] = result;
+                    held.at[step * 16 + j] = y[k + (i64)((u32)k / 8u) * PADDED];
                     i64 low = j & kg_sub_i64(0, j);
                     if (j > low) {
                         i64 k_2 = j - low;
                         if ((u64)k_2 >= 16u) {
-                            kg_report(slot, KG_BAD_INDEX(29, k_2, 16u), item, 0);
+                            kg_report(slot, KG_BAD_INDEX(28, k_2, 16u), item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
                         twiddles.at[j] = times_fn(twiddles.at[k_2], twiddles.at[low]);
                     } else if (j > 0) {
                         if (span == 0) {
-                            kg_report(slot, KG_ZERO_DIVISOR(30), item, 0);
+                            kg_report(slot, KG_ZERO_DIVISOR(29), item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
@@ -1082,8 +1060,7 @@ KG_INLINE kg_fault item_fn(const complex128_type *x, complex128_type *y_row, com
             return KG_NO_FAULT;
         }
         bool failed_4 = false;
-        kg_meet();
-#if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 34 <= 4000
+#if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 66 <= 4000
         #pragma unroll
 #endif
         for (i64 step = 0; step < (((i64)N / KG_MIN((i64)N, 16) + TEAM - 1) / TEAM); step++) {
@@ -1096,12 +1073,15 @@ KG_INLINE kg_fault item_fn(const complex128_type *x, complex128_type *y_row, com
                     i64 k = kg_add_i64(kg_add_i64(kg_mul_i64(t & kg_sub_i64(0, span), 16), t & kg_sub_i64(span, 1)),
                             kg_mul_i64(reversed_fn(j, 16), span));
                     if ((u64)k >= (u64)N) {
-                        kg_report(slot, KG_BAD_INDEX(36, k, N), item, 0);
+                        kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
                         failed_4 = true;
                         goto loop_4;
                     }
-                    y[k + (i64)((u32)k / 8u) * PADDED] = leaving_fn(held.at[step * 16 + j], inverse,
-                            pass == (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1) - 1));
+                    complex128_type chosen = held.at[step * 16 + j];
+                    if (pass == (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1) - 1)) {
+                        chosen = leaving_fn(held.at[step * 16 + j], inverse, huge);
+                    }
+                    y[k + (i64)((u32)k / 8u) * PADDED] = chosen;
                 }
             }
             loop_4:;
@@ -1111,7 +1091,6 @@ KG_INLINE kg_fault item_fn(const complex128_type *x, complex128_type *y_row, com
             return KG_NO_FAULT;
         }
     }
-    kg_meet();
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
@@ -1151,10 +1130,53 @@ KG_INLINE kg_fault item_fn(const complex128_type *x, complex128_type *y_row, com
         }
         held[i / 16 * (16 | PADDED) + i % 16] = zero_2;
     }
+    bool huge = false;
     bool failed = false;
+    bool huge_part = false;
     kg_meet();
 #if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && \
-        (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * (1 + KG_MIN(N, 16) * 4 + 324 + 5) <= 2500
+        (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * (1 + KG_MIN(N, 16) * 5 + 3) <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N / KG_MIN((i64)N, 16) + TEAM - 1) / TEAM); step++) {
+        {
+            i64 t = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N / KG_MIN((i64)N, 16) % TEAM) != 0 && t >= ((i64)N / KG_MIN((i64)N, 16))) {
+                continue;
+            }
+            double squares = 0.0;
+#if KG_MIN(N, 16) <= 128
+            #pragma unroll
+#endif
+            for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
+                i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(12, k, N), item, 0);
+                    failed = true;
+                    goto loop_1;
+                }
+                complex128_type z = swapped_fn(x[k], inverse);
+                if ((u64)j >= 16u) {
+                    kg_report(slot, KG_BAD_INDEX(13, j, 16u), item, 0);
+                    failed = true;
+                    goto loop_1;
+                }
+                held[t * (16 | PADDED) + j] = z;
+                squares = squares + z.re * z.re + z.im * z.im;
+            }
+            huge_part = huge_part || !kg_isfinite_f64(squares);
+        }
+        loop_1:;
+    }
+    failed = kg_across_or_bool(failed, partials);
+    if (failed) {
+        return KG_NO_FAULT;
+    }
+    huge_part = kg_across_or_bool(huge_part, partials);
+    huge = huge || huge_part;
+    bool failed_2 = false;
+#if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && \
+        (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * (1 + KG_MIN(N, 16) * 5 + 324 + KG_MIN(N, 16) * 8 + 6) <= 2500
     #pragma unroll
 #endif
     for (i64 step = 0; step < (((i64)N / KG_MIN((i64)N, 16) + TEAM - 1) / TEAM); step++) {
@@ -1169,33 +1191,20 @@ KG_INLINE kg_fault item_fn(const complex128_type *x, complex128_type *y_row, com
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
                 if ((u64)j >= 16u) {
                     kg_report(slot, KG_BAD_INDEX(17, j, 16u), item, 0);
-                    failed = true;
-                    goto loop_1;
+                    failed_2 = true;
+                    goto loop_2;
                 }
-                i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(17, k, N), item, 0);
-                    failed = true;
-                    goto loop_1;
+                complex128_type chosen = complex_fn(4.294967296e+09, 0.0);
+                if (huge) {
+                    chosen = complex_fn(6.103515625e-05, 0.0);
                 }
-                complex128_type result;
-                {
-                    const kg_fault fault = entering_fn(x[k], inverse, (i64)N >> (4 * (KG_MIN((i64)N / 32,
-                            1) + KG_MIN((i64)N / 512, 1))), true,
-                            (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)) == 0, &result);
-                    if (fault.code) {
-                        kg_report(slot, fault, item, 0);
-                        failed = true;
-                        goto loop_1;
-                    }
-                }
-                held[t * (16 | PADDED) + j] = result;
+                held[t * (16 | PADDED) + j] = scaled_fn(held[t * (16 | PADDED) + j], chosen);
             }
             i64 points = KG_MIN((i64)N, 16);
             i64 radix = (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)));
             if (radix == 0) {
                 kg_report(slot, KG_ZERO_DIVISOR(1), item, 0);
-                failed = true;
+                failed_2 = true;
                 continue;
             }
             i64 stride = kg_div_i64(points, radix);
@@ -1212,49 +1221,34 @@ KG_INLINE kg_fault item_fn(const complex128_type *x, complex128_type *y_row, com
                     }
                 }
             }
-        }
-        loop_1:;
-    }
-    failed = kg_across_or_bool(failed, partials);
-    if (failed) {
-        return KG_NO_FAULT;
-    }
-    bool failed_2 = false;
-#if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && \
-        (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * (1 + KG_MIN(N, 16) * 5 + 2) <= 2500
-    #pragma unroll
-#endif
-    for (i64 step = 0; step < (((i64)N / KG_MIN((i64)N, 16) + TEAM - 1) / TEAM); step++) {
-        {
-            i64 t = (i64)(lane + (u32)(step * TEAM));
-            if (((i64)N / KG_MIN((i64)N, 16) % TEAM) != 0 && t >= ((i64)N / KG_MIN((i64)N, 16))) {
-                continue;
-            }
-            i64 stride = Const1;
+            i64 stride_2 = Const1;
 #if KG_MIN(N, 16) <= 128
             #pragma unroll
 #endif
             for (i64 j = 0; j < (KG_MIN((i64)N, 16)); j++) {
-                if (stride == 0) {
-                    kg_report(slot, KG_ZERO_DIVISOR(22), item, 0);
+                if (stride_2 == 0) {
+                    kg_report(slot, KG_ZERO_DIVISOR(21), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
-                i64 k = kg_add_i64(kg_mul_i64(kg_add_i64(t, kg_mul_i64(j % stride, (i64)N / KG_MIN((i64)N, 16))),
+                i64 k = kg_add_i64(kg_mul_i64(kg_add_i64(t, kg_mul_i64(j % stride_2, (i64)N / KG_MIN((i64)N, 16))),
                         (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))),
-                        reversed_fn(j / stride, (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))));
+                        reversed_fn(j / stride_2, (i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)))));
                 if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(22, k, N), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(21, k, N), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
                 if ((u64)j >= 16u) {
-                    kg_report(slot, KG_BAD_INDEX(22, j, 16u), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(21, j, 16u), item, 0);
                     failed_2 = true;
                     goto loop_2;
                 }
-                y[k + (i64)((u32)k / 8u) * PADDED] = leaving_fn(held[t * (16 | PADDED) + j], inverse,
-                        (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)) == 0);
+                complex128_type chosen = held[t * (16 | PADDED) + j];
+                if ((KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)) == 0) {
+                    chosen = leaving_fn(held[t * (16 | PADDED) + j], inverse, huge);
+                }
+                y[k + (i64)((u32)k / 8u) * PADDED] = chosen;
             }
         }
         loop_2:;
@@ -1264,20 +1258,19 @@ KG_INLINE kg_fault item_fn(const complex128_type *x, complex128_type *y_row, com
         return KG_NO_FAULT;
     }
 #if KG_MIN(N / 32, 1) + KG_MIN(N / 512, 1) <= 4 && (KG_MIN(N / 32, 1) + KG_MIN(N / 512, \
-        1)) * ((N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 490 + 1 + (N / KG_MIN(N, \
-        16) + TEAM - 1) / TEAM * 34 + 1 + 9) <= 4000
+        1)) * ((N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 474 + 1 + (N / KG_MIN(N, \
+        16) + TEAM - 1) / TEAM * 66 + 1 + 7) <= 4000
     #pragma unroll
 #endif
     for (i64 pass = 0; pass < (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1)); pass++) {
-        kg_meet();
         i64 count = kg_mul_i64(4, pass);
         if (count < 0) {
-            kg_report(slot, KG_NEGATIVE_SHIFT(23), item, 0);
+            kg_report(slot, KG_NEGATIVE_SHIFT(22), item, 0);
             return KG_NO_FAULT;
         }
         i64 span = kg_shl_i64((i64)N >> (4 * (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1))), count);
         bool failed_3 = false;
-#if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 490 <= 4000
+#if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 474 <= 4000
         #pragma unroll
 #endif
         for (i64 step = 0; step < (((i64)N / KG_MIN((i64)N, 16) + TEAM - 1) / TEAM); step++) {
@@ -1290,33 +1283,23 @@ KG_INLINE kg_fault item_fn(const complex128_type *x, complex128_type *y_row, com
                 KG_UNROLL for (i64 j = 0; j < 16; j++) {
                     i64 k = kg_add_i64(t, kg_mul_i64(j, (i64)N / KG_MIN((i64)N, 16)));
                     if ((u64)k >= (u64)N) {
-                        kg_report(slot, KG_BAD_INDEX(27, k, N), item, 0);
+                        kg_report(slot, KG_BAD_INDEX(26, k, N), item, 0);
                         failed_3 = true;
                         goto loop_3;
                     }
-                    complex128_type result;
-                    {
-                        const kg_fault fault = entering_fn(y[k + (i64)((u32)k / 8u) * PADDED], inverse, 16, false,
-                                pass == (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1) - 1), &result);
-                        if (fault.code) {
-                            kg_report(slot, fault, item, 0);
-                            failed_3 = true;
-                            goto loop_3;
-                        }
-                    }
-                    held[t * (16 | PADDED) + j] = result;
+                    held[t * (16 | PADDED) + j] = y[k + (i64)((u32)k / 8u) * PADDED];
                     i64 low = j & kg_sub_i64(0, j);
                     if (j > low) {
                         i64 k_2 = j - low;
                         if ((u64)k_2 >= 16u) {
-                            kg_report(slot, KG_BAD_INDEX(29, k_2, 16u), item, 0);
+                            kg_report(slot, KG_BAD_INDEX(28, k_2, 16u), item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
                         twiddles.at[j] = times_fn(twiddles.at[k_2], twiddles.at[low]);
                     } else if (j > 0) {
                         if (span == 0) {
-                            kg_report(slot, KG_ZERO_DIVISOR(30), item, 0);
+                            kg_report(slot, KG_ZERO_DIVISOR(29), item, 0);
                             failed_3 = true;
                             goto loop_3;
                         }
@@ -1350,8 +1333,7 @@ KG_INLINE kg_fault item_fn(const complex128_type *x, complex128_type *y_row, com
             return KG_NO_FAULT;
         }
         bool failed_4 = false;
-        kg_meet();
-#if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 34 <= 2500
+#if (N / KG_MIN(N, 16) + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N / KG_MIN(N, 16) + TEAM - 1) / TEAM * 66 <= 2500
         #pragma unroll
 #endif
         for (i64 step = 0; step < (((i64)N / KG_MIN((i64)N, 16) + TEAM - 1) / TEAM); step++) {
@@ -1364,12 +1346,15 @@ KG_INLINE kg_fault item_fn(const complex128_type *x, complex128_type *y_row, com
                     i64 k = kg_add_i64(kg_add_i64(kg_mul_i64(t & kg_sub_i64(0, span), 16), t & kg_sub_i64(span, 1)),
                             kg_mul_i64(reversed_fn(j, 16), span));
                     if ((u64)k >= (u64)N) {
-                        kg_report(slot, KG_BAD_INDEX(36, k, N), item, 0);
+                        kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
                         failed_4 = true;
                         goto loop_4;
                     }
-                    y[k + (i64)((u32)k / 8u) * PADDED] = leaving_fn(held[t * (16 | PADDED) + j], inverse,
-                            pass == (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1) - 1));
+                    complex128_type chosen = held[t * (16 | PADDED) + j];
+                    if (pass == (KG_MIN((i64)N / 32, 1) + KG_MIN((i64)N / 512, 1) - 1)) {
+                        chosen = leaving_fn(held[t * (16 | PADDED) + j], inverse, huge);
+                    }
+                    y[k + (i64)((u32)k / 8u) * PADDED] = chosen;
                 }
             }
             loop_4:;
@@ -1379,7 +1364,6 @@ KG_INLINE kg_fault item_fn(const complex128_type *x, complex128_type *y_row, com
             return KG_NO_FAULT;
         }
     }
-    kg_meet();
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif

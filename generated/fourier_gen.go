@@ -4,6 +4,7 @@ package generated
 
 import (
 	_ "embed"
+	"math"
 
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/gpu/launch"
@@ -45,10 +46,10 @@ func InverseFFT[T complex64 | complex128](q gpu.Queue, N int, x, y *gpu.Buffer[T
 
 // The lines of the spec that messages name, by site. Nothing else changes when lines move.
 var (
-	kgFFT__lines = []int{134, 55, 56, 57, 58, 59, 60, 61, 73, 74, 76, 80, 81, 83, 88, 96, 97, 98, 100, 102,
-		103, 104, 105, 109, 110, 111, 112, 113, 114, 115, 117, 119, 120, 123, 125, 126, 127}
-	kgInverseFFT__lines = []int{145, 55, 56, 57, 58, 59, 60, 61, 73, 74, 76, 80, 81, 83, 88, 96, 97, 98, 100, 102,
-		103, 104, 105, 109, 110, 111, 112, 113, 114, 115, 117, 119, 120, 123, 125, 126, 127}
+	kgFFT__lines = []int{133, 55, 56, 57, 58, 59, 60, 61, 79, 89, 90, 91, 92, 93, 95, 97, 98, 99, 101, 102,
+		103, 104, 108, 109, 110, 111, 112, 113, 114, 116, 118, 119, 122, 124, 125, 126}
+	kgInverseFFT__lines = []int{144, 55, 56, 57, 58, 59, 60, 61, 79, 89, 90, 91, 92, 93, 95, 97, 98, 99, 101, 102,
+		103, 104, 108, 109, 110, 111, 112, 113, 114, 116, 118, 119, 122, 124, 125, 126}
 )
 
 var (
@@ -74,10 +75,10 @@ var kgFFT = launch.Kernel{
 		{Type: "complex64", Sizes: []int{0}, Faults: true, Reserves: true, Twin: kgFFT_complex64_any_twin,
 			Steps: kgFFT__steps},
 		{Type: "complex128", Sizes: []int{0}, Faults: true, Reserves: true, Twin: kgFFT_complex128_any_twin,
-			Steps: kgFFT__steps},
+			Steps: kgFFT__steps_2},
 	},
 	Plans: []launch.Plan{{
-		When: "(N / min(N, 16) + $TEAM - 1) / $TEAM * 16 * {8; 16} + {368; 736} <= where($cpu, 131072, 4096) " +
+		When: "(N / min(N, 16) + $TEAM - 1) / $TEAM * 16 * {8; 16} + {416; 832} <= where($cpu, 131072, 4096) " +
 			"&& $BYTES <= $maxShared",
 		Constants: []string{"N = N",
 			"WISH = min(min(max(min(max(max(ceilpow2(N / min(N, 16)), min(floorpow2(N / min(N, 16) / 8), 32)), " +
@@ -99,7 +100,7 @@ var kgFFT = launch.Kernel{
 			Args: []string{"$items"}, Idles: true}},
 	}, {
 		When: "$tensorCores >= 1 && " +
-			"(N / min(N, 16) + $TEAM - 1) / $TEAM * 16 * {8; 16} + {368; 736} <= where($cpu, 131072, 4096) && " +
+			"(N / min(N, 16) + $TEAM - 1) / $TEAM * 16 * {8; 16} + {416; 832} <= where($cpu, 131072, 4096) && " +
 			"$BYTES <= $maxDynamic",
 		Constants: []string{"N = N",
 			"WISH = min(min(max(min(max(max(ceilpow2(N / min(N, 16)), min(floorpow2(N / min(N, 16) / 8), 32)), " +
@@ -133,31 +134,61 @@ var kgFFT__steps = []launch.Step{
 	{Op: "size", Type: "integer", Value: "N"},
 	{Op: "literal", Type: "integer", Value: "16"},
 	{Op: "min", Args: []int{0, 1}, Type: "integer"},
-	{Op: "literal", Type: "integer", Value: "4"},
+	{Op: "convert", Args: []int{0}, Type: "real", Text: "the constant N", Site: 8},
+	{Op: "literal", Type: "real", Value: "1"},
+	{Op: "/", Args: []int{4, 3}, Type: "real", Text: "the constant 1.0/N", Site: 8},
 	{Op: "literal", Type: "integer", Value: "32"},
-	{Op: "/", Args: []int{0, 4}, Type: "integer"},
+	{Op: "/", Args: []int{0, 6}, Type: "integer"},
 	{Op: "literal", Type: "integer", Value: "1"},
-	{Op: "min", Args: []int{5, 6}, Type: "integer"},
+	{Op: "min", Args: []int{7, 8}, Type: "integer"},
 	{Op: "literal", Type: "integer", Value: "512"},
-	{Op: "/", Args: []int{0, 8}, Type: "integer"},
-	{Op: "min", Args: []int{9, 6}, Type: "integer"},
-	{Op: "+", Args: []int{7, 10}, Type: "integer"},
-	{Op: "*", Args: []int{3, 11}, Type: "integer"},
-	{Op: "convert", Args: []int{12}, Type: "uint"},
-	{Op: ">>", Args: []int{0, 13}, Type: "integer"},
-	{Op: "/", Args: []int{2, 14}, Type: "integer", Text: "the constant points/radix", Site: 20},
-	{Op: "max", Args: []int{15, 6}, Type: "integer", Text: "the constant max(points/radix, 1)", Site: 20},
-	{Op: "convert", Args: []int{16}, Type: "int", Name: "Const1", Text: "the constant max(points/radix, 1)", Site: 20},
+	{Op: "/", Args: []int{0, 10}, Type: "integer"},
+	{Op: "min", Args: []int{11, 8}, Type: "integer"},
+	{Op: "+", Args: []int{9, 12}, Type: "integer"},
+	{Op: "literal", Type: "integer", Value: "4"},
+	{Op: "*", Args: []int{14, 13}, Type: "integer"},
+	{Op: "convert", Args: []int{15}, Type: "uint"},
+	{Op: ">>", Args: []int{0, 16}, Type: "integer"},
+	{Op: "/", Args: []int{2, 17}, Type: "integer", Text: "the constant points/radix", Site: 19},
+	{Op: "max", Args: []int{18, 8}, Type: "integer", Text: "the constant max(points/radix, 1)", Site: 19},
+	{Op: "convert", Args: []int{19}, Type: "int", Name: "Const1", Text: "the constant max(points/radix, 1)", Site: 19},
+	{Op: "convert", Args: []int{5}, Type: "float32", Name: "Const2"},
+}
+
+var kgFFT__steps_2 = []launch.Step{
+	{Op: "size", Type: "integer", Value: "N"},
+	{Op: "literal", Type: "integer", Value: "16"},
+	{Op: "min", Args: []int{0, 1}, Type: "integer"},
+	{Op: "convert", Args: []int{0}, Type: "real", Text: "the constant N", Site: 8},
+	{Op: "literal", Type: "real", Value: "1"},
+	{Op: "/", Args: []int{4, 3}, Type: "real", Text: "the constant 1.0/N", Site: 8},
+	{Op: "literal", Type: "integer", Value: "32"},
+	{Op: "/", Args: []int{0, 6}, Type: "integer"},
+	{Op: "literal", Type: "integer", Value: "1"},
+	{Op: "min", Args: []int{7, 8}, Type: "integer"},
+	{Op: "literal", Type: "integer", Value: "512"},
+	{Op: "/", Args: []int{0, 10}, Type: "integer"},
+	{Op: "min", Args: []int{11, 8}, Type: "integer"},
+	{Op: "+", Args: []int{9, 12}, Type: "integer"},
+	{Op: "literal", Type: "integer", Value: "4"},
+	{Op: "*", Args: []int{14, 13}, Type: "integer"},
+	{Op: "convert", Args: []int{15}, Type: "uint"},
+	{Op: ">>", Args: []int{0, 16}, Type: "integer"},
+	{Op: "/", Args: []int{2, 17}, Type: "integer", Text: "the constant points/radix", Site: 19},
+	{Op: "max", Args: []int{18, 8}, Type: "integer", Text: "the constant max(points/radix, 1)", Site: 19},
+	{Op: "convert", Args: []int{19}, Type: "int", Name: "Const1", Text: "the constant max(points/radix, 1)", Site: 19},
+	{Op: "convert", Args: []int{5}, Type: "float64", Name: "Const2"},
 }
 
 // kgFFT_complex64_any_twin is FFT for T = complex64, any N on the Go device.
 func kgFFT_complex64_any_twin(call *launch.Call) {
 	NSize := launch.ValueOf[int](call, 0)
 	Const1Size := call.Constant(0)
+	Const2Size := call.Constant(1)
 	if !call.Reserve(NSize*4*2 + NSize/builtin.Min(NSize, 16)*16*4*2) {
 		return
 	}
-	call.Parallel(call.Items(), 8740960, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), 8093888, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[kgFFT__complex64](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[kgFFT__complex64](call, 2)[lo*NSize : hi*NSize]
 		y_re0 := make([]float32, NSize)
@@ -178,46 +209,41 @@ func kgFFT_complex64_any_twin(call *launch.Call) {
 					held_im3[i*16+i_2] = 0.0
 				}
 			}
+			huge := false
+			for t := 0; t < (NSize / builtin.Min(NSize, 16)); t++ {
+				squares := float32(0.0)
+				for j := 0; j < (builtin.Min(NSize, 16)); j++ {
+					k := t + j*(NSize/builtin.Min(NSize, 16))
+					if uint64(k) >= uint64(NSize) {
+						fault = launch.BadIndex.At(12).Index(uint64(k), uint64(NSize)).In(lo + item)
+						return
+					}
+					z := kgFFT__swapped(x[k], inverse)
+					if uint64(j) >= 16 {
+						fault = launch.BadIndex.At(13).Index(uint64(j), 16).In(lo + item)
+						return
+					}
+					old := squares + z.re*z.re + z.im*z.im
+					held_re2[t*16+j] = z.re
+					held_im3[t*16+j] = z.im
+					squares = old
+				}
+				huge = huge || !builtin.IsFinite(squares)
+			}
 			for t := 0; t < (NSize / builtin.Min(NSize, 16)); t++ {
 				for j := 0; j < (builtin.Min(NSize, 16)); j++ {
 					if uint64(j) >= 16 {
 						fault = launch.BadIndex.At(17).Index(uint64(j), 16).In(lo + item)
 						return
 					}
-					k := t + j*(NSize/builtin.Min(NSize, 16))
-					if uint64(k) >= uint64(NSize) {
-						fault = launch.BadIndex.At(17).Index(uint64(k), uint64(NSize)).In(lo + item)
-						return
+					chosen := kgFFT__complex(4.2949673e+09, 0.0)
+					if huge {
+						chosen = kgFFT__complex(6.1035156e-05, 0.0)
 					}
-					radix := int(NSize >> (4 * (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1))))
-					first := true
-					last := (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1)) == 0
-					var result kgFFT__complex64
-					switch {
-					default:
-						if inverse {
-							result_2, failure := kgFFT__shrunk(kgFFT__complex(x[k].im, x[k].re),
-								radix*builtin.Where(first, 2, 1)/builtin.Where(last, 2, 1))
-							if failure != nil {
-								fault = failure.In(lo + item)
-								return
-							}
-							result = result_2
-							break
-						}
-						result_2, failure := kgFFT__shrunk(x[k], 2)
-						if failure != nil {
-							fault = failure.In(lo + item)
-							return
-						}
-						chosen := x[k]
-						if first && NSize > 4 {
-							chosen = result_2
-						}
-						result = chosen
-					}
-					held_re2[t*16+j] = result.re
-					held_im3[t*16+j] = result.im
+					value := kgFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+					value_2 := kgFFT__scaled(value, chosen)
+					held_re2[t*16+j] = value_2.re
+					held_im3[t*16+j] = value_2.im
 				}
 				points := builtin.Min(NSize, 16)
 				radix := int(NSize >> (4 * (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1))))
@@ -242,50 +268,51 @@ func kgFFT_complex64_any_twin(call *launch.Call) {
 						}
 					}
 				}
-			}
-			for t := 0; t < (NSize / builtin.Min(NSize, 16)); t++ {
-				stride := Const1Size
+				stride_2 := Const1Size
 				for j := 0; j < (builtin.Min(NSize, 16)); j++ {
-					if stride == 0 {
-						fault = launch.ZeroDivisor.At(22).In(lo + item)
+					if stride_2 == 0 {
+						fault = launch.ZeroDivisor.At(21).In(lo + item)
 						return
 					}
-					k := (t+j%stride*(NSize/builtin.Min(NSize, 16)))*
+					k := (t+j%stride_2*(NSize/builtin.Min(NSize, 16)))*
 						int(NSize>>(4*(builtin.Min(NSize/32, 1)+builtin.Min(NSize/512, 1)))) +
-						kgFFT__reversed(j/stride,
+						kgFFT__reversed(j/stride_2,
 							int(NSize>>(4*(builtin.Min(NSize/32, 1)+builtin.Min(NSize/512, 1)))))
 					if uint64(k) >= uint64(NSize) {
-						fault = launch.BadIndex.At(22).Index(uint64(k), uint64(NSize)).In(lo + item)
+						fault = launch.BadIndex.At(21).Index(uint64(k), uint64(NSize)).In(lo + item)
 						return
 					}
 					if uint64(j) >= 16 {
-						fault = launch.BadIndex.At(22).Index(uint64(j), 16).In(lo + item)
+						fault = launch.BadIndex.At(21).Index(uint64(j), 16).In(lo + item)
 						return
 					}
-					last := (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1)) == 0
-					var result kgFFT__complex64
-					switch {
-					default:
-						if inverse {
-							result = kgFFT__complex(held_im3[t*16+j], held_re2[t*16+j])
-							break
-						}
-						value := kgFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
-						value_2 := kgFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
-						chosen := kgFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
-						if last && NSize > 4 {
-							chosen = kgFFT__add(value, value_2)
-						}
-						result = chosen
+					huge_2 := huge
+					value := kgFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+					chosen := kgFFT__complex(2.3283064e-10, 0.0)
+					if huge_2 {
+						chosen = kgFFT__complex(16384.0, 0.0)
 					}
-					y_re0[k] = result.re
-					y_im1[k] = result.im
+					chosen_2 := kgFFT__complex(1.0, 0.0)
+					if inverse {
+						chosen_2 = kgFFT__complex(math.Float32frombits(uint32(Const2Size)), 0.0)
+					}
+					result := kgFFT__scaled(kgFFT__swapped(value, inverse), kgFFT__scaled(chosen, chosen_2))
+					if uint64(j) >= 16 {
+						fault = launch.BadIndex.At(21).Index(uint64(j), 16).In(lo + item)
+						return
+					}
+					chosen_3 := kgFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+					if (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1)) == 0 {
+						chosen_3 = result
+					}
+					y_re0[k] = chosen_3.re
+					y_im1[k] = chosen_3.im
 				}
 			}
 			for pass := 0; pass < (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1)); pass++ {
 				count := 4 * pass
 				if count < 0 {
-					fault = launch.NegativeShift.At(23).In(lo + item)
+					fault = launch.NegativeShift.At(22).In(lo + item)
 					return
 				}
 				span := int(NSize>>(4*(builtin.Min(NSize/32, 1)+builtin.Min(NSize/512, 1)))) << count
@@ -294,50 +321,22 @@ func kgFFT_complex64_any_twin(call *launch.Call) {
 					for j := 0; j < 16; j++ {
 						k := t + j*(NSize/builtin.Min(NSize, 16))
 						if uint64(k) >= uint64(NSize) {
-							fault = launch.BadIndex.At(27).Index(uint64(k), uint64(NSize)).In(lo + item)
+							fault = launch.BadIndex.At(26).Index(uint64(k), uint64(NSize)).In(lo + item)
 							return
 						}
-						radix := 16
-						first := false
-						last := pass == (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1) - 1)
-						var result kgFFT__complex64
-						switch {
-						default:
-							if inverse {
-								result_2, failure := kgFFT__shrunk(kgFFT__complex(y_im1[k], y_re0[k]),
-									radix*builtin.Where(first, 2, 1)/builtin.Where(last, 2, 1))
-								if failure != nil {
-									fault = failure.In(lo + item)
-									return
-								}
-								result = result_2
-								break
-							}
-							value := kgFFT__complex64{re: y_re0[k], im: y_im1[k]}
-							result_2, failure := kgFFT__shrunk(value, 2)
-							if failure != nil {
-								fault = failure.In(lo + item)
-								return
-							}
-							chosen := kgFFT__complex64{re: y_re0[k], im: y_im1[k]}
-							if first && NSize > 4 {
-								chosen = result_2
-							}
-							result = chosen
-						}
-						held_re2[t*16+j] = result.re
-						held_im3[t*16+j] = result.im
+						held_re2[t*16+j] = y_re0[k]
+						held_im3[t*16+j] = y_im1[k]
 						low := j & -j
 						if j > low {
 							k_2 := j - low
 							if uint64(k_2) >= 16 {
-								fault = launch.BadIndex.At(29).Index(uint64(k_2), 16).In(lo + item)
+								fault = launch.BadIndex.At(28).Index(uint64(k_2), 16).In(lo + item)
 								return
 							}
 							twiddles[j] = kgFFT__times(twiddles[k_2], twiddles[low])
 						} else if j > 0 {
 							if span == 0 {
-								fault = launch.ZeroDivisor.At(30).In(lo + item)
+								fault = launch.ZeroDivisor.At(29).In(lo + item)
 								return
 							}
 							twiddles[j] = kgFFT__root(int32(t & (span - 1) * j * (256 / span)))
@@ -373,27 +372,26 @@ func kgFFT_complex64_any_twin(call *launch.Call) {
 					for j := 0; j < 16; j++ {
 						k := t&-span*16 + t&(span-1) + kgFFT__reversed(j, 16)*span
 						if uint64(k) >= uint64(NSize) {
-							fault = launch.BadIndex.At(36).Index(uint64(k), uint64(NSize)).In(lo + item)
+							fault = launch.BadIndex.At(35).Index(uint64(k), uint64(NSize)).In(lo + item)
 							return
 						}
-						last := pass == (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1) - 1)
-						var result kgFFT__complex64
-						switch {
-						default:
-							if inverse {
-								result = kgFFT__complex(held_im3[t*16+j], held_re2[t*16+j])
-								break
-							}
-							value := kgFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
-							value_2 := kgFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
-							chosen := kgFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
-							if last && NSize > 4 {
-								chosen = kgFFT__add(value, value_2)
-							}
-							result = chosen
+						huge_2 := huge
+						value := kgFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+						chosen := kgFFT__complex(2.3283064e-10, 0.0)
+						if huge_2 {
+							chosen = kgFFT__complex(16384.0, 0.0)
 						}
-						y_re0[k] = result.re
-						y_im1[k] = result.im
+						chosen_2 := kgFFT__complex(1.0, 0.0)
+						if inverse {
+							chosen_2 = kgFFT__complex(math.Float32frombits(uint32(Const2Size)), 0.0)
+						}
+						result := kgFFT__scaled(kgFFT__swapped(value, inverse), kgFFT__scaled(chosen, chosen_2))
+						chosen_3 := kgFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+						if pass == (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1) - 1) {
+							chosen_3 = result
+						}
+						y_re0[k] = chosen_3.re
+						y_im1[k] = chosen_3.im
 					}
 				}
 			}
@@ -410,10 +408,11 @@ func kgFFT_complex64_any_twin(call *launch.Call) {
 func kgFFT_complex128_any_twin(call *launch.Call) {
 	NSize := launch.ValueOf[int](call, 0)
 	Const1Size := call.Constant(0)
+	Const2Size := call.Constant(1)
 	if !call.Reserve(NSize*8*2 + NSize/builtin.Min(NSize, 16)*16*8*2) {
 		return
 	}
-	call.Parallel(call.Items(), 8937568, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), 8290496, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[kgFFT__complex128](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[kgFFT__complex128](call, 2)[lo*NSize : hi*NSize]
 		y_re0 := make([]float64, NSize)
@@ -434,46 +433,41 @@ func kgFFT_complex128_any_twin(call *launch.Call) {
 					held_im3[i*16+i_2] = 0.0
 				}
 			}
+			huge := false
+			for t := 0; t < (NSize / builtin.Min(NSize, 16)); t++ {
+				squares := float64(0.0)
+				for j := 0; j < (builtin.Min(NSize, 16)); j++ {
+					k := t + j*(NSize/builtin.Min(NSize, 16))
+					if uint64(k) >= uint64(NSize) {
+						fault = launch.BadIndex.At(12).Index(uint64(k), uint64(NSize)).In(lo + item)
+						return
+					}
+					z := kgFFT__swapped_2(x[k], inverse)
+					if uint64(j) >= 16 {
+						fault = launch.BadIndex.At(13).Index(uint64(j), 16).In(lo + item)
+						return
+					}
+					old := squares + z.re*z.re + z.im*z.im
+					held_re2[t*16+j] = z.re
+					held_im3[t*16+j] = z.im
+					squares = old
+				}
+				huge = huge || !builtin.IsFinite(squares)
+			}
 			for t := 0; t < (NSize / builtin.Min(NSize, 16)); t++ {
 				for j := 0; j < (builtin.Min(NSize, 16)); j++ {
 					if uint64(j) >= 16 {
 						fault = launch.BadIndex.At(17).Index(uint64(j), 16).In(lo + item)
 						return
 					}
-					k := t + j*(NSize/builtin.Min(NSize, 16))
-					if uint64(k) >= uint64(NSize) {
-						fault = launch.BadIndex.At(17).Index(uint64(k), uint64(NSize)).In(lo + item)
-						return
+					chosen := kgFFT__complex_2(4.294967296e+09, 0.0)
+					if huge {
+						chosen = kgFFT__complex_2(6.103515625e-05, 0.0)
 					}
-					radix := int(NSize >> (4 * (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1))))
-					first := true
-					last := (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1)) == 0
-					var result kgFFT__complex128
-					switch {
-					default:
-						if inverse {
-							result_2, failure := kgFFT__shrunk_2(kgFFT__complex_2(x[k].im, x[k].re),
-								radix*builtin.Where(first, 2, 1)/builtin.Where(last, 2, 1))
-							if failure != nil {
-								fault = failure.In(lo + item)
-								return
-							}
-							result = result_2
-							break
-						}
-						result_2, failure := kgFFT__shrunk_2(x[k], 2)
-						if failure != nil {
-							fault = failure.In(lo + item)
-							return
-						}
-						chosen := x[k]
-						if first && NSize > 4 {
-							chosen = result_2
-						}
-						result = chosen
-					}
-					held_re2[t*16+j] = result.re
-					held_im3[t*16+j] = result.im
+					value := kgFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+					value_2 := kgFFT__scaled_2(value, chosen)
+					held_re2[t*16+j] = value_2.re
+					held_im3[t*16+j] = value_2.im
 				}
 				points := builtin.Min(NSize, 16)
 				radix := int(NSize >> (4 * (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1))))
@@ -498,50 +492,51 @@ func kgFFT_complex128_any_twin(call *launch.Call) {
 						}
 					}
 				}
-			}
-			for t := 0; t < (NSize / builtin.Min(NSize, 16)); t++ {
-				stride := Const1Size
+				stride_2 := Const1Size
 				for j := 0; j < (builtin.Min(NSize, 16)); j++ {
-					if stride == 0 {
-						fault = launch.ZeroDivisor.At(22).In(lo + item)
+					if stride_2 == 0 {
+						fault = launch.ZeroDivisor.At(21).In(lo + item)
 						return
 					}
-					k := (t+j%stride*(NSize/builtin.Min(NSize, 16)))*
+					k := (t+j%stride_2*(NSize/builtin.Min(NSize, 16)))*
 						int(NSize>>(4*(builtin.Min(NSize/32, 1)+builtin.Min(NSize/512, 1)))) +
-						kgFFT__reversed(j/stride,
+						kgFFT__reversed(j/stride_2,
 							int(NSize>>(4*(builtin.Min(NSize/32, 1)+builtin.Min(NSize/512, 1)))))
 					if uint64(k) >= uint64(NSize) {
-						fault = launch.BadIndex.At(22).Index(uint64(k), uint64(NSize)).In(lo + item)
+						fault = launch.BadIndex.At(21).Index(uint64(k), uint64(NSize)).In(lo + item)
 						return
 					}
 					if uint64(j) >= 16 {
-						fault = launch.BadIndex.At(22).Index(uint64(j), 16).In(lo + item)
+						fault = launch.BadIndex.At(21).Index(uint64(j), 16).In(lo + item)
 						return
 					}
-					last := (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1)) == 0
-					var result kgFFT__complex128
-					switch {
-					default:
-						if inverse {
-							result = kgFFT__complex_2(held_im3[t*16+j], held_re2[t*16+j])
-							break
-						}
-						value := kgFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
-						value_2 := kgFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
-						chosen := kgFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
-						if last && NSize > 4 {
-							chosen = kgFFT__add_2(value, value_2)
-						}
-						result = chosen
+					huge_2 := huge
+					value := kgFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+					chosen := kgFFT__complex_2(2.3283064365386963e-10, 0.0)
+					if huge_2 {
+						chosen = kgFFT__complex_2(16384.0, 0.0)
 					}
-					y_re0[k] = result.re
-					y_im1[k] = result.im
+					chosen_2 := kgFFT__complex_2(1.0, 0.0)
+					if inverse {
+						chosen_2 = kgFFT__complex_2(math.Float64frombits(uint64(Const2Size)), 0.0)
+					}
+					result := kgFFT__scaled_2(kgFFT__swapped_2(value, inverse), kgFFT__scaled_2(chosen, chosen_2))
+					if uint64(j) >= 16 {
+						fault = launch.BadIndex.At(21).Index(uint64(j), 16).In(lo + item)
+						return
+					}
+					chosen_3 := kgFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+					if (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1)) == 0 {
+						chosen_3 = result
+					}
+					y_re0[k] = chosen_3.re
+					y_im1[k] = chosen_3.im
 				}
 			}
 			for pass := 0; pass < (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1)); pass++ {
 				count := 4 * pass
 				if count < 0 {
-					fault = launch.NegativeShift.At(23).In(lo + item)
+					fault = launch.NegativeShift.At(22).In(lo + item)
 					return
 				}
 				span := int(NSize>>(4*(builtin.Min(NSize/32, 1)+builtin.Min(NSize/512, 1)))) << count
@@ -550,50 +545,22 @@ func kgFFT_complex128_any_twin(call *launch.Call) {
 					for j := 0; j < 16; j++ {
 						k := t + j*(NSize/builtin.Min(NSize, 16))
 						if uint64(k) >= uint64(NSize) {
-							fault = launch.BadIndex.At(27).Index(uint64(k), uint64(NSize)).In(lo + item)
+							fault = launch.BadIndex.At(26).Index(uint64(k), uint64(NSize)).In(lo + item)
 							return
 						}
-						radix := 16
-						first := false
-						last := pass == (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1) - 1)
-						var result kgFFT__complex128
-						switch {
-						default:
-							if inverse {
-								result_2, failure := kgFFT__shrunk_2(kgFFT__complex_2(y_im1[k], y_re0[k]),
-									radix*builtin.Where(first, 2, 1)/builtin.Where(last, 2, 1))
-								if failure != nil {
-									fault = failure.In(lo + item)
-									return
-								}
-								result = result_2
-								break
-							}
-							value := kgFFT__complex128{re: y_re0[k], im: y_im1[k]}
-							result_2, failure := kgFFT__shrunk_2(value, 2)
-							if failure != nil {
-								fault = failure.In(lo + item)
-								return
-							}
-							chosen := kgFFT__complex128{re: y_re0[k], im: y_im1[k]}
-							if first && NSize > 4 {
-								chosen = result_2
-							}
-							result = chosen
-						}
-						held_re2[t*16+j] = result.re
-						held_im3[t*16+j] = result.im
+						held_re2[t*16+j] = y_re0[k]
+						held_im3[t*16+j] = y_im1[k]
 						low := j & -j
 						if j > low {
 							k_2 := j - low
 							if uint64(k_2) >= 16 {
-								fault = launch.BadIndex.At(29).Index(uint64(k_2), 16).In(lo + item)
+								fault = launch.BadIndex.At(28).Index(uint64(k_2), 16).In(lo + item)
 								return
 							}
 							twiddles[j] = kgFFT__times_2(twiddles[k_2], twiddles[low])
 						} else if j > 0 {
 							if span == 0 {
-								fault = launch.ZeroDivisor.At(30).In(lo + item)
+								fault = launch.ZeroDivisor.At(29).In(lo + item)
 								return
 							}
 							twiddles[j] = kgFFT__root_2(int32(t & (span - 1) * j * (256 / span)))
@@ -629,27 +596,26 @@ func kgFFT_complex128_any_twin(call *launch.Call) {
 					for j := 0; j < 16; j++ {
 						k := t&-span*16 + t&(span-1) + kgFFT__reversed(j, 16)*span
 						if uint64(k) >= uint64(NSize) {
-							fault = launch.BadIndex.At(36).Index(uint64(k), uint64(NSize)).In(lo + item)
+							fault = launch.BadIndex.At(35).Index(uint64(k), uint64(NSize)).In(lo + item)
 							return
 						}
-						last := pass == (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1) - 1)
-						var result kgFFT__complex128
-						switch {
-						default:
-							if inverse {
-								result = kgFFT__complex_2(held_im3[t*16+j], held_re2[t*16+j])
-								break
-							}
-							value := kgFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
-							value_2 := kgFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
-							chosen := kgFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
-							if last && NSize > 4 {
-								chosen = kgFFT__add_2(value, value_2)
-							}
-							result = chosen
+						huge_2 := huge
+						value := kgFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+						chosen := kgFFT__complex_2(2.3283064365386963e-10, 0.0)
+						if huge_2 {
+							chosen = kgFFT__complex_2(16384.0, 0.0)
 						}
-						y_re0[k] = result.re
-						y_im1[k] = result.im
+						chosen_2 := kgFFT__complex_2(1.0, 0.0)
+						if inverse {
+							chosen_2 = kgFFT__complex_2(math.Float64frombits(uint64(Const2Size)), 0.0)
+						}
+						result := kgFFT__scaled_2(kgFFT__swapped_2(value, inverse), kgFFT__scaled_2(chosen, chosen_2))
+						chosen_3 := kgFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+						if pass == (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1) - 1) {
+							chosen_3 = result
+						}
+						y_re0[k] = chosen_3.re
+						y_im1[k] = chosen_3.im
 					}
 				}
 			}
@@ -664,28 +630,18 @@ func kgFFT_complex128_any_twin(call *launch.Call) {
 
 type kgFFT__complex64 struct{ re, im float32 }
 
-func kgFFT__divided(x float32, by int) (_ float32, fault *launch.Fault) {
-	if by == 0 {
-		fault = launch.ZeroDivisor.At(14)
-		return
-	}
-	return x * (float32(32/by) * 0.03125), nil
-}
-
 func kgFFT__complex(re, im float32) kgFFT__complex64 { return kgFFT__complex64{re: re, im: im} }
 
-func kgFFT__shrunk(z kgFFT__complex64, by int) (_ kgFFT__complex64, fault *launch.Fault) {
-	result, failure := kgFFT__divided(z.re, by)
-	if failure != nil {
-		fault = failure
-		return
+func kgFFT__swapped(z kgFFT__complex64, inverse bool) kgFFT__complex64 {
+	chosen := z
+	if inverse {
+		chosen = kgFFT__complex(z.im, z.re)
 	}
-	result_2, failure_2 := kgFFT__divided(z.im, by)
-	if failure_2 != nil {
-		fault = failure_2
-		return
-	}
-	return kgFFT__complex(result, result_2), nil
+	return chosen
+}
+
+func kgFFT__scaled(z, by kgFFT__complex64) kgFFT__complex64 {
+	return kgFFT__complex(z.re*by.re, z.im*by.re)
 }
 
 func kgFFT__times(z, w kgFFT__complex64) kgFFT__complex64 {
@@ -736,28 +692,18 @@ func kgFFT__root(k int32) kgFFT__complex64 {
 
 type kgFFT__complex128 struct{ re, im float64 }
 
-func kgFFT__divided_2(x float64, by int) (_ float64, fault *launch.Fault) {
-	if by == 0 {
-		fault = launch.ZeroDivisor.At(14)
-		return
-	}
-	return x * (float64(32/by) * 0.03125), nil
-}
-
 func kgFFT__complex_2(re, im float64) kgFFT__complex128 { return kgFFT__complex128{re: re, im: im} }
 
-func kgFFT__shrunk_2(z kgFFT__complex128, by int) (_ kgFFT__complex128, fault *launch.Fault) {
-	result, failure := kgFFT__divided_2(z.re, by)
-	if failure != nil {
-		fault = failure
-		return
+func kgFFT__swapped_2(z kgFFT__complex128, inverse bool) kgFFT__complex128 {
+	chosen := z
+	if inverse {
+		chosen = kgFFT__complex_2(z.im, z.re)
 	}
-	result_2, failure_2 := kgFFT__divided_2(z.im, by)
-	if failure_2 != nil {
-		fault = failure_2
-		return
-	}
-	return kgFFT__complex_2(result, result_2), nil
+	return chosen
+}
+
+func kgFFT__scaled_2(z, by kgFFT__complex128) kgFFT__complex128 {
+	return kgFFT__complex_2(z.re*by.re, z.im*by.re)
 }
 
 func kgFFT__times_2(z, w kgFFT__complex128) kgFFT__complex128 {
@@ -821,10 +767,10 @@ var kgInverseFFT = launch.Kernel{
 		{Type: "complex64", Sizes: []int{0}, Faults: true, Reserves: true, Twin: kgInverseFFT_complex64_any_twin,
 			Steps: kgInverseFFT__steps},
 		{Type: "complex128", Sizes: []int{0}, Faults: true, Reserves: true, Twin: kgInverseFFT_complex128_any_twin,
-			Steps: kgInverseFFT__steps},
+			Steps: kgInverseFFT__steps_2},
 	},
 	Plans: []launch.Plan{{
-		When: "(N / min(N, 16) + $TEAM - 1) / $TEAM * 16 * {8; 16} + {368; 736} <= where($cpu, 131072, 4096) " +
+		When: "(N / min(N, 16) + $TEAM - 1) / $TEAM * 16 * {8; 16} + {416; 832} <= where($cpu, 131072, 4096) " +
 			"&& $BYTES <= $maxShared",
 		Constants: []string{"N = N",
 			"WISH = min(min(max(min(max(max(ceilpow2(N / min(N, 16)), min(floorpow2(N / min(N, 16) / 8), 32)), " +
@@ -846,7 +792,7 @@ var kgInverseFFT = launch.Kernel{
 			Args: []string{"$items"}, Idles: true}},
 	}, {
 		When: "$tensorCores >= 1 && " +
-			"(N / min(N, 16) + $TEAM - 1) / $TEAM * 16 * {8; 16} + {368; 736} <= where($cpu, 131072, 4096) && " +
+			"(N / min(N, 16) + $TEAM - 1) / $TEAM * 16 * {8; 16} + {416; 832} <= where($cpu, 131072, 4096) && " +
 			"$BYTES <= $maxDynamic",
 		Constants: []string{"N = N",
 			"WISH = min(min(max(min(max(max(ceilpow2(N / min(N, 16)), min(floorpow2(N / min(N, 16) / 8), 32)), " +
@@ -880,31 +826,61 @@ var kgInverseFFT__steps = []launch.Step{
 	{Op: "size", Type: "integer", Value: "N"},
 	{Op: "literal", Type: "integer", Value: "16"},
 	{Op: "min", Args: []int{0, 1}, Type: "integer"},
-	{Op: "literal", Type: "integer", Value: "4"},
+	{Op: "convert", Args: []int{0}, Type: "real", Text: "the constant N", Site: 8},
+	{Op: "literal", Type: "real", Value: "1"},
+	{Op: "/", Args: []int{4, 3}, Type: "real", Text: "the constant 1.0/N", Site: 8},
 	{Op: "literal", Type: "integer", Value: "32"},
-	{Op: "/", Args: []int{0, 4}, Type: "integer"},
+	{Op: "/", Args: []int{0, 6}, Type: "integer"},
 	{Op: "literal", Type: "integer", Value: "1"},
-	{Op: "min", Args: []int{5, 6}, Type: "integer"},
+	{Op: "min", Args: []int{7, 8}, Type: "integer"},
 	{Op: "literal", Type: "integer", Value: "512"},
-	{Op: "/", Args: []int{0, 8}, Type: "integer"},
-	{Op: "min", Args: []int{9, 6}, Type: "integer"},
-	{Op: "+", Args: []int{7, 10}, Type: "integer"},
-	{Op: "*", Args: []int{3, 11}, Type: "integer"},
-	{Op: "convert", Args: []int{12}, Type: "uint"},
-	{Op: ">>", Args: []int{0, 13}, Type: "integer"},
-	{Op: "/", Args: []int{2, 14}, Type: "integer", Text: "the constant points/radix", Site: 20},
-	{Op: "max", Args: []int{15, 6}, Type: "integer", Text: "the constant max(points/radix, 1)", Site: 20},
-	{Op: "convert", Args: []int{16}, Type: "int", Name: "Const1", Text: "the constant max(points/radix, 1)", Site: 20},
+	{Op: "/", Args: []int{0, 10}, Type: "integer"},
+	{Op: "min", Args: []int{11, 8}, Type: "integer"},
+	{Op: "+", Args: []int{9, 12}, Type: "integer"},
+	{Op: "literal", Type: "integer", Value: "4"},
+	{Op: "*", Args: []int{14, 13}, Type: "integer"},
+	{Op: "convert", Args: []int{15}, Type: "uint"},
+	{Op: ">>", Args: []int{0, 16}, Type: "integer"},
+	{Op: "/", Args: []int{2, 17}, Type: "integer", Text: "the constant points/radix", Site: 19},
+	{Op: "max", Args: []int{18, 8}, Type: "integer", Text: "the constant max(points/radix, 1)", Site: 19},
+	{Op: "convert", Args: []int{19}, Type: "int", Name: "Const1", Text: "the constant max(points/radix, 1)", Site: 19},
+	{Op: "convert", Args: []int{5}, Type: "float32", Name: "Const2"},
+}
+
+var kgInverseFFT__steps_2 = []launch.Step{
+	{Op: "size", Type: "integer", Value: "N"},
+	{Op: "literal", Type: "integer", Value: "16"},
+	{Op: "min", Args: []int{0, 1}, Type: "integer"},
+	{Op: "convert", Args: []int{0}, Type: "real", Text: "the constant N", Site: 8},
+	{Op: "literal", Type: "real", Value: "1"},
+	{Op: "/", Args: []int{4, 3}, Type: "real", Text: "the constant 1.0/N", Site: 8},
+	{Op: "literal", Type: "integer", Value: "32"},
+	{Op: "/", Args: []int{0, 6}, Type: "integer"},
+	{Op: "literal", Type: "integer", Value: "1"},
+	{Op: "min", Args: []int{7, 8}, Type: "integer"},
+	{Op: "literal", Type: "integer", Value: "512"},
+	{Op: "/", Args: []int{0, 10}, Type: "integer"},
+	{Op: "min", Args: []int{11, 8}, Type: "integer"},
+	{Op: "+", Args: []int{9, 12}, Type: "integer"},
+	{Op: "literal", Type: "integer", Value: "4"},
+	{Op: "*", Args: []int{14, 13}, Type: "integer"},
+	{Op: "convert", Args: []int{15}, Type: "uint"},
+	{Op: ">>", Args: []int{0, 16}, Type: "integer"},
+	{Op: "/", Args: []int{2, 17}, Type: "integer", Text: "the constant points/radix", Site: 19},
+	{Op: "max", Args: []int{18, 8}, Type: "integer", Text: "the constant max(points/radix, 1)", Site: 19},
+	{Op: "convert", Args: []int{19}, Type: "int", Name: "Const1", Text: "the constant max(points/radix, 1)", Site: 19},
+	{Op: "convert", Args: []int{5}, Type: "float64", Name: "Const2"},
 }
 
 // kgInverseFFT_complex64_any_twin is inverse_FFT for T = complex64, any N on the Go device.
 func kgInverseFFT_complex64_any_twin(call *launch.Call) {
 	NSize := launch.ValueOf[int](call, 0)
 	Const1Size := call.Constant(0)
+	Const2Size := call.Constant(1)
 	if !call.Reserve(NSize*4*2 + NSize/builtin.Min(NSize, 16)*16*4*2) {
 		return
 	}
-	call.Parallel(call.Items(), 8740960, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), 8093888, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[kgInverseFFT__complex64](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[kgInverseFFT__complex64](call, 2)[lo*NSize : hi*NSize]
 		y_re0 := make([]float32, NSize)
@@ -925,46 +901,41 @@ func kgInverseFFT_complex64_any_twin(call *launch.Call) {
 					held_im3[i*16+i_2] = 0.0
 				}
 			}
+			huge := false
+			for t := 0; t < (NSize / builtin.Min(NSize, 16)); t++ {
+				squares := float32(0.0)
+				for j := 0; j < (builtin.Min(NSize, 16)); j++ {
+					k := t + j*(NSize/builtin.Min(NSize, 16))
+					if uint64(k) >= uint64(NSize) {
+						fault = launch.BadIndex.At(12).Index(uint64(k), uint64(NSize)).In(lo + item)
+						return
+					}
+					z := kgInverseFFT__swapped(x[k], inverse)
+					if uint64(j) >= 16 {
+						fault = launch.BadIndex.At(13).Index(uint64(j), 16).In(lo + item)
+						return
+					}
+					old := squares + z.re*z.re + z.im*z.im
+					held_re2[t*16+j] = z.re
+					held_im3[t*16+j] = z.im
+					squares = old
+				}
+				huge = huge || !builtin.IsFinite(squares)
+			}
 			for t := 0; t < (NSize / builtin.Min(NSize, 16)); t++ {
 				for j := 0; j < (builtin.Min(NSize, 16)); j++ {
 					if uint64(j) >= 16 {
 						fault = launch.BadIndex.At(17).Index(uint64(j), 16).In(lo + item)
 						return
 					}
-					k := t + j*(NSize/builtin.Min(NSize, 16))
-					if uint64(k) >= uint64(NSize) {
-						fault = launch.BadIndex.At(17).Index(uint64(k), uint64(NSize)).In(lo + item)
-						return
+					chosen := kgInverseFFT__complex(4.2949673e+09, 0.0)
+					if huge {
+						chosen = kgInverseFFT__complex(6.1035156e-05, 0.0)
 					}
-					radix := int(NSize >> (4 * (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1))))
-					first := true
-					last := (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1)) == 0
-					var result kgInverseFFT__complex64
-					switch {
-					default:
-						if inverse {
-							result_2, failure := kgInverseFFT__shrunk(kgInverseFFT__complex(x[k].im, x[k].re),
-								radix*builtin.Where(first, 2, 1)/builtin.Where(last, 2, 1))
-							if failure != nil {
-								fault = failure.In(lo + item)
-								return
-							}
-							result = result_2
-							break
-						}
-						result_2, failure := kgInverseFFT__shrunk(x[k], 2)
-						if failure != nil {
-							fault = failure.In(lo + item)
-							return
-						}
-						chosen := x[k]
-						if first && NSize > 4 {
-							chosen = result_2
-						}
-						result = chosen
-					}
-					held_re2[t*16+j] = result.re
-					held_im3[t*16+j] = result.im
+					value := kgInverseFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+					value_2 := kgInverseFFT__scaled(value, chosen)
+					held_re2[t*16+j] = value_2.re
+					held_im3[t*16+j] = value_2.im
 				}
 				points := builtin.Min(NSize, 16)
 				radix := int(NSize >> (4 * (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1))))
@@ -989,50 +960,52 @@ func kgInverseFFT_complex64_any_twin(call *launch.Call) {
 						}
 					}
 				}
-			}
-			for t := 0; t < (NSize / builtin.Min(NSize, 16)); t++ {
-				stride := Const1Size
+				stride_2 := Const1Size
 				for j := 0; j < (builtin.Min(NSize, 16)); j++ {
-					if stride == 0 {
-						fault = launch.ZeroDivisor.At(22).In(lo + item)
+					if stride_2 == 0 {
+						fault = launch.ZeroDivisor.At(21).In(lo + item)
 						return
 					}
-					k := (t+j%stride*(NSize/builtin.Min(NSize, 16)))*
+					k := (t+j%stride_2*(NSize/builtin.Min(NSize, 16)))*
 						int(NSize>>(4*(builtin.Min(NSize/32, 1)+builtin.Min(NSize/512, 1)))) +
-						kgInverseFFT__reversed(j/stride,
+						kgInverseFFT__reversed(j/stride_2,
 							int(NSize>>(4*(builtin.Min(NSize/32, 1)+builtin.Min(NSize/512, 1)))))
 					if uint64(k) >= uint64(NSize) {
-						fault = launch.BadIndex.At(22).Index(uint64(k), uint64(NSize)).In(lo + item)
+						fault = launch.BadIndex.At(21).Index(uint64(k), uint64(NSize)).In(lo + item)
 						return
 					}
 					if uint64(j) >= 16 {
-						fault = launch.BadIndex.At(22).Index(uint64(j), 16).In(lo + item)
+						fault = launch.BadIndex.At(21).Index(uint64(j), 16).In(lo + item)
 						return
 					}
-					last := (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1)) == 0
-					var result kgInverseFFT__complex64
-					switch {
-					default:
-						if inverse {
-							result = kgInverseFFT__complex(held_im3[t*16+j], held_re2[t*16+j])
-							break
-						}
-						value := kgInverseFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
-						value_2 := kgInverseFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
-						chosen := kgInverseFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
-						if last && NSize > 4 {
-							chosen = kgInverseFFT__add(value, value_2)
-						}
-						result = chosen
+					huge_2 := huge
+					value := kgInverseFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+					chosen := kgInverseFFT__complex(2.3283064e-10, 0.0)
+					if huge_2 {
+						chosen = kgInverseFFT__complex(16384.0, 0.0)
 					}
-					y_re0[k] = result.re
-					y_im1[k] = result.im
+					chosen_2 := kgInverseFFT__complex(1.0, 0.0)
+					if inverse {
+						chosen_2 = kgInverseFFT__complex(math.Float32frombits(uint32(Const2Size)), 0.0)
+					}
+					result := kgInverseFFT__scaled(kgInverseFFT__swapped(value, inverse),
+						kgInverseFFT__scaled(chosen, chosen_2))
+					if uint64(j) >= 16 {
+						fault = launch.BadIndex.At(21).Index(uint64(j), 16).In(lo + item)
+						return
+					}
+					chosen_3 := kgInverseFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+					if (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1)) == 0 {
+						chosen_3 = result
+					}
+					y_re0[k] = chosen_3.re
+					y_im1[k] = chosen_3.im
 				}
 			}
 			for pass := 0; pass < (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1)); pass++ {
 				count := 4 * pass
 				if count < 0 {
-					fault = launch.NegativeShift.At(23).In(lo + item)
+					fault = launch.NegativeShift.At(22).In(lo + item)
 					return
 				}
 				span := int(NSize>>(4*(builtin.Min(NSize/32, 1)+builtin.Min(NSize/512, 1)))) << count
@@ -1041,50 +1014,22 @@ func kgInverseFFT_complex64_any_twin(call *launch.Call) {
 					for j := 0; j < 16; j++ {
 						k := t + j*(NSize/builtin.Min(NSize, 16))
 						if uint64(k) >= uint64(NSize) {
-							fault = launch.BadIndex.At(27).Index(uint64(k), uint64(NSize)).In(lo + item)
+							fault = launch.BadIndex.At(26).Index(uint64(k), uint64(NSize)).In(lo + item)
 							return
 						}
-						radix := 16
-						first := false
-						last := pass == (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1) - 1)
-						var result kgInverseFFT__complex64
-						switch {
-						default:
-							if inverse {
-								result_2, failure := kgInverseFFT__shrunk(kgInverseFFT__complex(y_im1[k], y_re0[k]),
-									radix*builtin.Where(first, 2, 1)/builtin.Where(last, 2, 1))
-								if failure != nil {
-									fault = failure.In(lo + item)
-									return
-								}
-								result = result_2
-								break
-							}
-							value := kgInverseFFT__complex64{re: y_re0[k], im: y_im1[k]}
-							result_2, failure := kgInverseFFT__shrunk(value, 2)
-							if failure != nil {
-								fault = failure.In(lo + item)
-								return
-							}
-							chosen := kgInverseFFT__complex64{re: y_re0[k], im: y_im1[k]}
-							if first && NSize > 4 {
-								chosen = result_2
-							}
-							result = chosen
-						}
-						held_re2[t*16+j] = result.re
-						held_im3[t*16+j] = result.im
+						held_re2[t*16+j] = y_re0[k]
+						held_im3[t*16+j] = y_im1[k]
 						low := j & -j
 						if j > low {
 							k_2 := j - low
 							if uint64(k_2) >= 16 {
-								fault = launch.BadIndex.At(29).Index(uint64(k_2), 16).In(lo + item)
+								fault = launch.BadIndex.At(28).Index(uint64(k_2), 16).In(lo + item)
 								return
 							}
 							twiddles[j] = kgInverseFFT__times(twiddles[k_2], twiddles[low])
 						} else if j > 0 {
 							if span == 0 {
-								fault = launch.ZeroDivisor.At(30).In(lo + item)
+								fault = launch.ZeroDivisor.At(29).In(lo + item)
 								return
 							}
 							twiddles[j] = kgInverseFFT__root(int32(t & (span - 1) * j * (256 / span)))
@@ -1121,27 +1066,27 @@ func kgInverseFFT_complex64_any_twin(call *launch.Call) {
 					for j := 0; j < 16; j++ {
 						k := t&-span*16 + t&(span-1) + kgInverseFFT__reversed(j, 16)*span
 						if uint64(k) >= uint64(NSize) {
-							fault = launch.BadIndex.At(36).Index(uint64(k), uint64(NSize)).In(lo + item)
+							fault = launch.BadIndex.At(35).Index(uint64(k), uint64(NSize)).In(lo + item)
 							return
 						}
-						last := pass == (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1) - 1)
-						var result kgInverseFFT__complex64
-						switch {
-						default:
-							if inverse {
-								result = kgInverseFFT__complex(held_im3[t*16+j], held_re2[t*16+j])
-								break
-							}
-							value := kgInverseFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
-							value_2 := kgInverseFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
-							chosen := kgInverseFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
-							if last && NSize > 4 {
-								chosen = kgInverseFFT__add(value, value_2)
-							}
-							result = chosen
+						huge_2 := huge
+						value := kgInverseFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+						chosen := kgInverseFFT__complex(2.3283064e-10, 0.0)
+						if huge_2 {
+							chosen = kgInverseFFT__complex(16384.0, 0.0)
 						}
-						y_re0[k] = result.re
-						y_im1[k] = result.im
+						chosen_2 := kgInverseFFT__complex(1.0, 0.0)
+						if inverse {
+							chosen_2 = kgInverseFFT__complex(math.Float32frombits(uint32(Const2Size)), 0.0)
+						}
+						result := kgInverseFFT__scaled(kgInverseFFT__swapped(value, inverse),
+							kgInverseFFT__scaled(chosen, chosen_2))
+						chosen_3 := kgInverseFFT__complex64{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+						if pass == (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1) - 1) {
+							chosen_3 = result
+						}
+						y_re0[k] = chosen_3.re
+						y_im1[k] = chosen_3.im
 					}
 				}
 			}
@@ -1158,10 +1103,11 @@ func kgInverseFFT_complex64_any_twin(call *launch.Call) {
 func kgInverseFFT_complex128_any_twin(call *launch.Call) {
 	NSize := launch.ValueOf[int](call, 0)
 	Const1Size := call.Constant(0)
+	Const2Size := call.Constant(1)
 	if !call.Reserve(NSize*8*2 + NSize/builtin.Min(NSize, 16)*16*8*2) {
 		return
 	}
-	call.Parallel(call.Items(), 8937568, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), 8290496, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[kgInverseFFT__complex128](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[kgInverseFFT__complex128](call, 2)[lo*NSize : hi*NSize]
 		y_re0 := make([]float64, NSize)
@@ -1182,46 +1128,41 @@ func kgInverseFFT_complex128_any_twin(call *launch.Call) {
 					held_im3[i*16+i_2] = 0.0
 				}
 			}
+			huge := false
+			for t := 0; t < (NSize / builtin.Min(NSize, 16)); t++ {
+				squares := float64(0.0)
+				for j := 0; j < (builtin.Min(NSize, 16)); j++ {
+					k := t + j*(NSize/builtin.Min(NSize, 16))
+					if uint64(k) >= uint64(NSize) {
+						fault = launch.BadIndex.At(12).Index(uint64(k), uint64(NSize)).In(lo + item)
+						return
+					}
+					z := kgInverseFFT__swapped_2(x[k], inverse)
+					if uint64(j) >= 16 {
+						fault = launch.BadIndex.At(13).Index(uint64(j), 16).In(lo + item)
+						return
+					}
+					old := squares + z.re*z.re + z.im*z.im
+					held_re2[t*16+j] = z.re
+					held_im3[t*16+j] = z.im
+					squares = old
+				}
+				huge = huge || !builtin.IsFinite(squares)
+			}
 			for t := 0; t < (NSize / builtin.Min(NSize, 16)); t++ {
 				for j := 0; j < (builtin.Min(NSize, 16)); j++ {
 					if uint64(j) >= 16 {
 						fault = launch.BadIndex.At(17).Index(uint64(j), 16).In(lo + item)
 						return
 					}
-					k := t + j*(NSize/builtin.Min(NSize, 16))
-					if uint64(k) >= uint64(NSize) {
-						fault = launch.BadIndex.At(17).Index(uint64(k), uint64(NSize)).In(lo + item)
-						return
+					chosen := kgInverseFFT__complex_2(4.294967296e+09, 0.0)
+					if huge {
+						chosen = kgInverseFFT__complex_2(6.103515625e-05, 0.0)
 					}
-					radix := int(NSize >> (4 * (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1))))
-					first := true
-					last := (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1)) == 0
-					var result kgInverseFFT__complex128
-					switch {
-					default:
-						if inverse {
-							result_2, failure := kgInverseFFT__shrunk_2(kgInverseFFT__complex_2(x[k].im, x[k].re),
-								radix*builtin.Where(first, 2, 1)/builtin.Where(last, 2, 1))
-							if failure != nil {
-								fault = failure.In(lo + item)
-								return
-							}
-							result = result_2
-							break
-						}
-						result_2, failure := kgInverseFFT__shrunk_2(x[k], 2)
-						if failure != nil {
-							fault = failure.In(lo + item)
-							return
-						}
-						chosen := x[k]
-						if first && NSize > 4 {
-							chosen = result_2
-						}
-						result = chosen
-					}
-					held_re2[t*16+j] = result.re
-					held_im3[t*16+j] = result.im
+					value := kgInverseFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+					value_2 := kgInverseFFT__scaled_2(value, chosen)
+					held_re2[t*16+j] = value_2.re
+					held_im3[t*16+j] = value_2.im
 				}
 				points := builtin.Min(NSize, 16)
 				radix := int(NSize >> (4 * (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1))))
@@ -1247,50 +1188,52 @@ func kgInverseFFT_complex128_any_twin(call *launch.Call) {
 						}
 					}
 				}
-			}
-			for t := 0; t < (NSize / builtin.Min(NSize, 16)); t++ {
-				stride := Const1Size
+				stride_2 := Const1Size
 				for j := 0; j < (builtin.Min(NSize, 16)); j++ {
-					if stride == 0 {
-						fault = launch.ZeroDivisor.At(22).In(lo + item)
+					if stride_2 == 0 {
+						fault = launch.ZeroDivisor.At(21).In(lo + item)
 						return
 					}
-					k := (t+j%stride*(NSize/builtin.Min(NSize, 16)))*
+					k := (t+j%stride_2*(NSize/builtin.Min(NSize, 16)))*
 						int(NSize>>(4*(builtin.Min(NSize/32, 1)+builtin.Min(NSize/512, 1)))) +
-						kgInverseFFT__reversed(j/stride,
+						kgInverseFFT__reversed(j/stride_2,
 							int(NSize>>(4*(builtin.Min(NSize/32, 1)+builtin.Min(NSize/512, 1)))))
 					if uint64(k) >= uint64(NSize) {
-						fault = launch.BadIndex.At(22).Index(uint64(k), uint64(NSize)).In(lo + item)
+						fault = launch.BadIndex.At(21).Index(uint64(k), uint64(NSize)).In(lo + item)
 						return
 					}
 					if uint64(j) >= 16 {
-						fault = launch.BadIndex.At(22).Index(uint64(j), 16).In(lo + item)
+						fault = launch.BadIndex.At(21).Index(uint64(j), 16).In(lo + item)
 						return
 					}
-					last := (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1)) == 0
-					var result kgInverseFFT__complex128
-					switch {
-					default:
-						if inverse {
-							result = kgInverseFFT__complex_2(held_im3[t*16+j], held_re2[t*16+j])
-							break
-						}
-						value := kgInverseFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
-						value_2 := kgInverseFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
-						chosen := kgInverseFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
-						if last && NSize > 4 {
-							chosen = kgInverseFFT__add_2(value, value_2)
-						}
-						result = chosen
+					huge_2 := huge
+					value := kgInverseFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+					chosen := kgInverseFFT__complex_2(2.3283064365386963e-10, 0.0)
+					if huge_2 {
+						chosen = kgInverseFFT__complex_2(16384.0, 0.0)
 					}
-					y_re0[k] = result.re
-					y_im1[k] = result.im
+					chosen_2 := kgInverseFFT__complex_2(1.0, 0.0)
+					if inverse {
+						chosen_2 = kgInverseFFT__complex_2(math.Float64frombits(uint64(Const2Size)), 0.0)
+					}
+					result := kgInverseFFT__scaled_2(kgInverseFFT__swapped_2(value, inverse),
+						kgInverseFFT__scaled_2(chosen, chosen_2))
+					if uint64(j) >= 16 {
+						fault = launch.BadIndex.At(21).Index(uint64(j), 16).In(lo + item)
+						return
+					}
+					chosen_3 := kgInverseFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+					if (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1)) == 0 {
+						chosen_3 = result
+					}
+					y_re0[k] = chosen_3.re
+					y_im1[k] = chosen_3.im
 				}
 			}
 			for pass := 0; pass < (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1)); pass++ {
 				count := 4 * pass
 				if count < 0 {
-					fault = launch.NegativeShift.At(23).In(lo + item)
+					fault = launch.NegativeShift.At(22).In(lo + item)
 					return
 				}
 				span := int(NSize>>(4*(builtin.Min(NSize/32, 1)+builtin.Min(NSize/512, 1)))) << count
@@ -1299,50 +1242,22 @@ func kgInverseFFT_complex128_any_twin(call *launch.Call) {
 					for j := 0; j < 16; j++ {
 						k := t + j*(NSize/builtin.Min(NSize, 16))
 						if uint64(k) >= uint64(NSize) {
-							fault = launch.BadIndex.At(27).Index(uint64(k), uint64(NSize)).In(lo + item)
+							fault = launch.BadIndex.At(26).Index(uint64(k), uint64(NSize)).In(lo + item)
 							return
 						}
-						radix := 16
-						first := false
-						last := pass == (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1) - 1)
-						var result kgInverseFFT__complex128
-						switch {
-						default:
-							if inverse {
-								result_2, failure := kgInverseFFT__shrunk_2(kgInverseFFT__complex_2(y_im1[k],
-									y_re0[k]), radix*builtin.Where(first, 2, 1)/builtin.Where(last, 2, 1))
-								if failure != nil {
-									fault = failure.In(lo + item)
-									return
-								}
-								result = result_2
-								break
-							}
-							value := kgInverseFFT__complex128{re: y_re0[k], im: y_im1[k]}
-							result_2, failure := kgInverseFFT__shrunk_2(value, 2)
-							if failure != nil {
-								fault = failure.In(lo + item)
-								return
-							}
-							chosen := kgInverseFFT__complex128{re: y_re0[k], im: y_im1[k]}
-							if first && NSize > 4 {
-								chosen = result_2
-							}
-							result = chosen
-						}
-						held_re2[t*16+j] = result.re
-						held_im3[t*16+j] = result.im
+						held_re2[t*16+j] = y_re0[k]
+						held_im3[t*16+j] = y_im1[k]
 						low := j & -j
 						if j > low {
 							k_2 := j - low
 							if uint64(k_2) >= 16 {
-								fault = launch.BadIndex.At(29).Index(uint64(k_2), 16).In(lo + item)
+								fault = launch.BadIndex.At(28).Index(uint64(k_2), 16).In(lo + item)
 								return
 							}
 							twiddles[j] = kgInverseFFT__times_2(twiddles[k_2], twiddles[low])
 						} else if j > 0 {
 							if span == 0 {
-								fault = launch.ZeroDivisor.At(30).In(lo + item)
+								fault = launch.ZeroDivisor.At(29).In(lo + item)
 								return
 							}
 							twiddles[j] = kgInverseFFT__root_2(int32(t & (span - 1) * j * (256 / span)))
@@ -1379,27 +1294,27 @@ func kgInverseFFT_complex128_any_twin(call *launch.Call) {
 					for j := 0; j < 16; j++ {
 						k := t&-span*16 + t&(span-1) + kgInverseFFT__reversed(j, 16)*span
 						if uint64(k) >= uint64(NSize) {
-							fault = launch.BadIndex.At(36).Index(uint64(k), uint64(NSize)).In(lo + item)
+							fault = launch.BadIndex.At(35).Index(uint64(k), uint64(NSize)).In(lo + item)
 							return
 						}
-						last := pass == (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1) - 1)
-						var result kgInverseFFT__complex128
-						switch {
-						default:
-							if inverse {
-								result = kgInverseFFT__complex_2(held_im3[t*16+j], held_re2[t*16+j])
-								break
-							}
-							value := kgInverseFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
-							value_2 := kgInverseFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
-							chosen := kgInverseFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
-							if last && NSize > 4 {
-								chosen = kgInverseFFT__add_2(value, value_2)
-							}
-							result = chosen
+						huge_2 := huge
+						value := kgInverseFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+						chosen := kgInverseFFT__complex_2(2.3283064365386963e-10, 0.0)
+						if huge_2 {
+							chosen = kgInverseFFT__complex_2(16384.0, 0.0)
 						}
-						y_re0[k] = result.re
-						y_im1[k] = result.im
+						chosen_2 := kgInverseFFT__complex_2(1.0, 0.0)
+						if inverse {
+							chosen_2 = kgInverseFFT__complex_2(math.Float64frombits(uint64(Const2Size)), 0.0)
+						}
+						result := kgInverseFFT__scaled_2(kgInverseFFT__swapped_2(value, inverse),
+							kgInverseFFT__scaled_2(chosen, chosen_2))
+						chosen_3 := kgInverseFFT__complex128{re: held_re2[t*16+j], im: held_im3[t*16+j]}
+						if pass == (builtin.Min(NSize/32, 1) + builtin.Min(NSize/512, 1) - 1) {
+							chosen_3 = result
+						}
+						y_re0[k] = chosen_3.re
+						y_im1[k] = chosen_3.im
 					}
 				}
 			}
@@ -1414,30 +1329,20 @@ func kgInverseFFT_complex128_any_twin(call *launch.Call) {
 
 type kgInverseFFT__complex64 struct{ re, im float32 }
 
-func kgInverseFFT__divided(x float32, by int) (_ float32, fault *launch.Fault) {
-	if by == 0 {
-		fault = launch.ZeroDivisor.At(14)
-		return
-	}
-	return x * (float32(32/by) * 0.03125), nil
-}
-
 func kgInverseFFT__complex(re, im float32) kgInverseFFT__complex64 {
 	return kgInverseFFT__complex64{re: re, im: im}
 }
 
-func kgInverseFFT__shrunk(z kgInverseFFT__complex64, by int) (_ kgInverseFFT__complex64, fault *launch.Fault) {
-	result, failure := kgInverseFFT__divided(z.re, by)
-	if failure != nil {
-		fault = failure
-		return
+func kgInverseFFT__swapped(z kgInverseFFT__complex64, inverse bool) kgInverseFFT__complex64 {
+	chosen := z
+	if inverse {
+		chosen = kgInverseFFT__complex(z.im, z.re)
 	}
-	result_2, failure_2 := kgInverseFFT__divided(z.im, by)
-	if failure_2 != nil {
-		fault = failure_2
-		return
-	}
-	return kgInverseFFT__complex(result, result_2), nil
+	return chosen
+}
+
+func kgInverseFFT__scaled(z, by kgInverseFFT__complex64) kgInverseFFT__complex64 {
+	return kgInverseFFT__complex(z.re*by.re, z.im*by.re)
 }
 
 func kgInverseFFT__times(z, w kgInverseFFT__complex64) kgInverseFFT__complex64 {
@@ -1494,30 +1399,20 @@ func kgInverseFFT__root(k int32) kgInverseFFT__complex64 {
 
 type kgInverseFFT__complex128 struct{ re, im float64 }
 
-func kgInverseFFT__divided_2(x float64, by int) (_ float64, fault *launch.Fault) {
-	if by == 0 {
-		fault = launch.ZeroDivisor.At(14)
-		return
-	}
-	return x * (float64(32/by) * 0.03125), nil
-}
-
 func kgInverseFFT__complex_2(re, im float64) kgInverseFFT__complex128 {
 	return kgInverseFFT__complex128{re: re, im: im}
 }
 
-func kgInverseFFT__shrunk_2(z kgInverseFFT__complex128, by int) (_ kgInverseFFT__complex128, fault *launch.Fault) {
-	result, failure := kgInverseFFT__divided_2(z.re, by)
-	if failure != nil {
-		fault = failure
-		return
+func kgInverseFFT__swapped_2(z kgInverseFFT__complex128, inverse bool) kgInverseFFT__complex128 {
+	chosen := z
+	if inverse {
+		chosen = kgInverseFFT__complex_2(z.im, z.re)
 	}
-	result_2, failure_2 := kgInverseFFT__divided_2(z.im, by)
-	if failure_2 != nil {
-		fault = failure_2
-		return
-	}
-	return kgInverseFFT__complex_2(result, result_2), nil
+	return chosen
+}
+
+func kgInverseFFT__scaled_2(z, by kgInverseFFT__complex128) kgInverseFFT__complex128 {
+	return kgInverseFFT__complex_2(z.re*by.re, z.im*by.re)
 }
 
 func kgInverseFFT__times_2(z, w kgInverseFFT__complex128) kgInverseFFT__complex128 {

@@ -13,6 +13,7 @@
 #ifndef KG_PLAN
 #define KG_VARIANT 0
 #define KG_PLAN 16
+#define LIFTS 1
 #define RUN 4
 #define LEFT_VECTOR 4
 #define VECTOR 4
@@ -28,6 +29,7 @@
 #endif
 
 #define KG_INLINE static inline __attribute__((always_inline))
+#define KG_LIFT (LIFTS ? 4294967296.0f : 1.0f) // 2^32
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_UNROLL _Pragma("unroll")
@@ -91,11 +93,6 @@ KG_INLINE float kg_toTFloat32_f32(float x) {
     return kg_frombits_f32(bits);
 }
 
-#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
-#define kg_shrink0 5.169879e-26f // scales a sum that has overflowed
-KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
-KG_INLINE bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
-
 // A product that is never fused with an addition.
 KG_INLINE float kg_rounded_mul_f32(float a, float b) {
 #ifdef KG_SM
@@ -106,6 +103,11 @@ KG_INLINE float kg_rounded_mul_f32(float a, float b) {
     return a * b;
 #endif
 }
+
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+#define kg_shrink0 5.169879e-26f // scales a sum that has overflowed
+KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
+KG_INLINE bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
 
 #if KG_PLAN <= 3
 #if KG_WARPS
@@ -260,7 +262,7 @@ __kernel KG_RESIDENT_BLOCK void gemm_TF32_narrow(i64 m_arg, i64 k_arg, i64 n_arg
                 const float b = right_fn(b_held[u][at / VECTOR].at[at & (VECTOR - 1)]);
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
-                    const float a = left_fn(a_streamed[u * LINES + line].at[j]);
+                    const float a = left_fn(a_streamed[u * LINES + line].at[j]) * KG_LIFT;
                     float more = sums[line * FEW + few];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -289,7 +291,7 @@ __kernel KG_RESIDENT_BLOCK void gemm_TF32_narrow(i64 m_arg, i64 k_arg, i64 n_arg
                 const float b = right_fn(b_held[u][at / VECTOR].at[at & (VECTOR - 1)]);
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
-                    const float a = left_fn(a_streamed[u * LINES + line].at[j]);
+                    const float a = left_fn(a_streamed[u * LINES + line].at[j]) * KG_LIFT;
                     float more = sums[line * FEW + few];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -311,17 +313,23 @@ __kernel KG_RESIDENT_BLOCK void gemm_TF32_narrow(i64 m_arg, i64 k_arg, i64 n_arg
         if (parts > 1) {
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
         } else {
+            if (LIFTS) sum = kg_rounded_mul_f32(sum, 1 / KG_LIFT);
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                float earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(a_at[m * INNER + k]);
-                    b = right_fn(b_at[k * COLS + n]);
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                    recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                float lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    float recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const float a = left_fn(a_at[m * INNER + k]);
+                        const float b = right_fn(b_at[k * COLS + n]);
+                        const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_f32(greater, lesser);
+                        recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                        shrunk / kg_shrink0 / kg_shrink0;
             }
             const float combined0 = sum;
             c_at[m * COLS + n] = item_fn(combined0);
@@ -363,17 +371,23 @@ __kernel KG_RESIDENT_BLOCK void gemm_TF32_finish(i64 m_arg, i64 k_arg, i64 n_arg
         __global const float *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
         __global const float *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
         __global float *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
+        if (LIFTS) sum = kg_rounded_mul_f32(sum, 1 / KG_LIFT);
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-            float earlier = 0, recent = 0, a, b;
-            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                a = left_fn(a_at[m * INNER + k]);
-                b = right_fn(b_at[k * COLS + n]);
-                if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b);
-                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+            float lifted = 0, plain = 0, shrunk = 0;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                float recent[3] = {0};
+                KG_NO_UNROLL do {
+                    const float a = left_fn(a_at[m * INNER + k]);
+                    const float b = right_fn(b_at[k * COLS + n]);
+                    const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                    recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                            recent[1] += kg_rounded_mul_f32(greater, lesser);
+                    recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                lifted += recent[0], plain += recent[1], shrunk += recent[2];
             }
-            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+            sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                    shrunk / kg_shrink0 / kg_shrink0;
         }
         const float combined0 = sum;
         c_at[m * COLS + n] = item_fn(combined0);
@@ -413,7 +427,7 @@ __kernel KG_RESIDENT_BLOCK void gemm_TF32_flat(i64 m_arg, i64 k_arg, i64 n_arg,
                 const i64 few = i % FEW, k = KG_MIN(first + u * down, INNER - 1);
                 const float a = left_fn(a_at[few * INNER + k]);
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const float b = right_fn(b_streamed[u].at[j]);
+                    const float b = right_fn(b_streamed[u].at[j]) * KG_LIFT;
                     float more = sums[few][j];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -432,7 +446,7 @@ __kernel KG_RESIDENT_BLOCK void gemm_TF32_flat(i64 m_arg, i64 k_arg, i64 n_arg,
                 const i64 few = i % FEW, k = KG_MIN(first + u * down, INNER - 1);
                 const float a = left_fn(a_at[few * INNER + k]);
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const float b = right_fn(b_streamed[u].at[j]);
+                    const float b = right_fn(b_streamed[u].at[j]) * KG_LIFT;
                     float more = sums[few][j];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -453,17 +467,23 @@ __kernel KG_RESIDENT_BLOCK void gemm_TF32_flat(i64 m_arg, i64 k_arg, i64 n_arg,
             if (parts > 1) {
                 partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
             } else {
+                if (LIFTS) sum = kg_rounded_mul_f32(sum, 1 / KG_LIFT);
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                    float earlier = 0, recent = 0, a, b;
-                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                        a = left_fn(a_at[m * INNER + k]);
-                        b = right_fn(b_at[k * COLS + n]);
-                        if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b);
-                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                        recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                    float lifted = 0, plain = 0, shrunk = 0;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                        float recent[3] = {0};
+                        KG_NO_UNROLL do {
+                            const float a = left_fn(a_at[m * INNER + k]);
+                            const float b = right_fn(b_at[k * COLS + n]);
+                            const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                            recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                                    recent[1] += kg_rounded_mul_f32(greater, lesser);
+                            recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                        } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                        lifted += recent[0], plain += recent[1], shrunk += recent[2];
                     }
-                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                    sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                            shrunk / kg_shrink0 / kg_shrink0;
                 }
                 const float combined0 = sum;
                 c_at[m * COLS + n] = item_fn(combined0);
@@ -506,17 +526,23 @@ __kernel KG_RESIDENT_BLOCK void gemm_TF32_finish(i64 m_arg, i64 k_arg, i64 n_arg
         __global const float *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
         __global const float *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
         __global float *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
+        if (LIFTS) sum = kg_rounded_mul_f32(sum, 1 / KG_LIFT);
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-            float earlier = 0, recent = 0, a, b;
-            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                a = left_fn(a_at[m * INNER + k]);
-                b = right_fn(b_at[k * COLS + n]);
-                if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b);
-                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+            float lifted = 0, plain = 0, shrunk = 0;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                float recent[3] = {0};
+                KG_NO_UNROLL do {
+                    const float a = left_fn(a_at[m * INNER + k]);
+                    const float b = right_fn(b_at[k * COLS + n]);
+                    const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                    recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                            recent[1] += kg_rounded_mul_f32(greater, lesser);
+                    recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                lifted += recent[0], plain += recent[1], shrunk += recent[2];
             }
-            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+            sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                    shrunk / kg_shrink0 / kg_shrink0;
         }
         const float combined0 = sum;
         c_at[m * COLS + n] = item_fn(combined0);
@@ -586,7 +612,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_tiles
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const float x = left_fn(a_left[u].at[j]);
-                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x * KG_LIFT;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -623,7 +649,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_tiles
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const float x = left_fn(a_left[u].at[j]);
-                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x * KG_LIFT;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -687,7 +713,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_tiles
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const float x = left_fn(a_left[u].at[j]);
-                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x * KG_LIFT;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -724,7 +750,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_tiles
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const float x = left_fn(a_left[u].at[j]);
-                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x * KG_LIFT;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -774,6 +800,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_tiles
             }
         }
     } else {
+        KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH && LIFTS; at++) {
+            sums[at / WIDTH][at % WIDTH] = kg_rounded_mul_f32(sums[at / WIDTH][at % WIDTH], 1 / KG_LIFT);
+        }
         float all = 0;
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
             KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
@@ -789,16 +818,21 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_tiles
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                    float earlier = 0, recent = 0, a, b;
-                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                        a = left_fn(a_at[m * INNER + k]);
-                        b = right_fn(b_at[k * COLS + n]);
-                        if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b);
-                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                        recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                    float lifted = 0, plain = 0, shrunk = 0;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                        float recent[3] = {0};
+                        KG_NO_UNROLL do {
+                            const float a = left_fn(a_at[m * INNER + k]);
+                            const float b = right_fn(b_at[k * COLS + n]);
+                            const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                            recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                                    recent[1] += kg_rounded_mul_f32(greater, lesser);
+                            recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                        } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                        lifted += recent[0], plain += recent[1], shrunk += recent[2];
                     }
-                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                    sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                            shrunk / kg_shrink0 / kg_shrink0;
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
@@ -866,17 +900,23 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_finis
         __global const float *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
         __global const float *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
         __global float *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
+        if (LIFTS) sum = kg_rounded_mul_f32(sum, 1 / KG_LIFT);
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-            float earlier = 0, recent = 0, a, b;
-            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                a = left_fn(a_at[m * INNER + k]);
-                b = right_fn(b_at[k * COLS + n]);
-                if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b);
-                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+            float lifted = 0, plain = 0, shrunk = 0;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                float recent[3] = {0};
+                KG_NO_UNROLL do {
+                    const float a = left_fn(a_at[m * INNER + k]);
+                    const float b = right_fn(b_at[k * COLS + n]);
+                    const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                    recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                            recent[1] += kg_rounded_mul_f32(greater, lesser);
+                    recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                lifted += recent[0], plain += recent[1], shrunk += recent[2];
             }
-            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+            sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                    shrunk / kg_shrink0 / kg_shrink0;
         }
         const float combined0 = sum;
         c_at[m * COLS + n] = item_fn(combined0);
@@ -949,7 +989,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_tiles
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const float x = left_fn(a_left[u].at[j]);
-                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x * KG_LIFT;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -986,7 +1026,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_tiles
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const float x = left_fn(a_left[u].at[j]);
-                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x * KG_LIFT;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1056,7 +1096,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_tiles
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const float x = left_fn(a_left[u].at[j]);
-                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x * KG_LIFT;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1093,7 +1133,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_tiles
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const float x = left_fn(a_left[u].at[j]);
-                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x * KG_LIFT;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1154,6 +1194,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_tiles
             }
         }
     } else {
+        KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH && LIFTS; at++) {
+            sums[at / WIDTH][at % WIDTH] = kg_rounded_mul_f32(sums[at / WIDTH][at % WIDTH], 1 / KG_LIFT);
+        }
         float all = 0;
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
             KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
@@ -1169,16 +1212,21 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_tiles
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                    float earlier = 0, recent = 0, a, b;
-                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                        a = left_fn(a_at[m * INNER + k]);
-                        b = right_fn(b_at[k * COLS + n]);
-                        if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b);
-                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                        recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                    float lifted = 0, plain = 0, shrunk = 0;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                        float recent[3] = {0};
+                        KG_NO_UNROLL do {
+                            const float a = left_fn(a_at[m * INNER + k]);
+                            const float b = right_fn(b_at[k * COLS + n]);
+                            const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                            recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                                    recent[1] += kg_rounded_mul_f32(greater, lesser);
+                            recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                        } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                        lifted += recent[0], plain += recent[1], shrunk += recent[2];
                     }
-                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                    sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                            shrunk / kg_shrink0 / kg_shrink0;
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
@@ -1226,7 +1274,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_loop(
         for (i64 k = start; k < KG_MIN(start + 1024, INNER); k++) {
             for (int i = 0; i < HEIGHT; i++) {
                 const i64 m = KG_MIN(top + i, ROWS - 1);
-                lefts[i] = left_fn(a_at[m * INNER + k]);
+                lefts[i] = left_fn(a_at[m * INNER + k]) * KG_LIFT;
             }
             for (int j = 0; j < width; j++) {
                 rights[j] = right_fn(b_at[k * COLS + (left + j)]);
@@ -1242,17 +1290,23 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_TF32_loop(
     }
     for (i64 m = top; m < KG_MIN(top + HEIGHT, ROWS); m++) {
         for (i64 n = left; n < left + width; n++) {
+            if (LIFTS) totals[m - top][n - left] = kg_rounded_mul_f32(totals[m - top][n - left], 1 / KG_LIFT);
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(totals[m - top][n - left]))) {
-                float earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(a_at[m * INNER + k]);
-                    b = right_fn(b_at[k * COLS + n]);
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                    recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                float lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    float recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const float a = left_fn(a_at[m * INNER + k]);
+                        const float b = right_fn(b_at[k * COLS + n]);
+                        const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_f32(greater, lesser);
+                        recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                totals[m - top][n - left] = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                totals[m - top][n - left] = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ?
+                        plain : shrunk / kg_shrink0 / kg_shrink0;
             }
             const float combined0 = totals[m - top][n - left];
             c_at[m * COLS + n] = item_fn(combined0);

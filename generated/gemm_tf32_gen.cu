@@ -13,6 +13,7 @@
 #ifndef KG_PLAN
 #define KG_VARIANT 0
 #define KG_PLAN 16
+#define LIFTS 1
 #define RUN 4
 #define LEFT_VECTOR 4
 #define VECTOR 4
@@ -28,6 +29,7 @@
 #endif
 
 #define KG_INLINE static __device__ __forceinline__
+#define KG_LIFT (LIFTS ? 4294967296.0f : 1.0f) // 2^32
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_SM (__CUDA_ARCH__ / 10)
@@ -74,21 +76,34 @@ typedef unsigned long long u64;
 #define KG_SUM_COLUMN(i, j) (left + (i) % (2 * PAIRS) * 8 + (int)lane % 4 * 2 + (j) % 2)
 #endif
 
-#if KG_PLAN <= 1 || (KG_PLAN >= 10 && KG_PLAN <= 15)
-// Waits for this thread's copies. Other threads see them after a barrier.
-KG_INLINE void kg_await(void) {
-#if KG_SM >= 80
-    asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-}
-
+#if KG_PLAN <= 1 || (KG_PLAN >= 6 && KG_PLAN <= 15)
 typedef struct { u32 at[4]; } kg_fragment;
 
-// Adds to a warp's 16 by 8 sums the product of a with one half of b.
-KG_INLINE void kg_mma(float *sums, kg_fragment a, kg_fragment b, int half) {
-    asm("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 "
-            "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" : KG_FOUR(0) : "r"(a.at[0]), "r"(a.at[1]),
-            "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[2 * half]), "r"(b.at[2 * half + 1]));
+// The same for a fragment or a chunk, in the format of the tensor cores.
+KG_INLINE kg_fragment kg_lifted(kg_fragment x) {
+    KG_UNROLL for (u32 &word : x.at) word = __float_as_uint(__uint_as_float(word) * KG_LIFT);
+    return x;
+}
+KG_INLINE uint4 kg_lifted(uint4 chunk) {
+    const kg_fragment x = kg_lifted(kg_fragment{chunk.x, chunk.y, chunk.z, chunk.w});
+    return {x.at[0], x.at[1], x.at[2], x.at[3]};
+}
+
+template <int bytes> struct alignas(bytes) access_t { u32 at[bytes / 4]; };
+template <> struct access_t<2> { u16 at; };
+template <> struct access_t<1> { u8 at; };
+// Neighbouring elements, which move in as few accesses as can be.
+template <class any, int n> union kg_run {
+    access_t<KG_MIN(n * sizeof(any), 16)> accesses[(n * sizeof(any) + 15) / 16];
+    any at[n];
+};
+
+// The values, which fit it, in the format of the tensor cores.
+KG_INLINE uint4 kg_chunk(const float *values) {
+    kg_run<float, CHUNK> chunk;
+    KG_UNROLL for (int j = 0; j < CHUNK; j++) chunk.at[j] = values[j];
+    const u32 *words = chunk.accesses->at;
+    return {words[0], words[1], words[2], words[3]};
 }
 #endif
 
@@ -147,6 +162,22 @@ KG_INLINE void kg_copy_out_f32(float *tile, float *rows, int count) {
 }
 #endif
 
+#if KG_PLAN <= 1 || (KG_PLAN >= 10 && KG_PLAN <= 15)
+// Waits for this thread's copies. Other threads see them after a barrier.
+KG_INLINE void kg_await(void) {
+#if KG_SM >= 80
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
+// Adds to a warp's 16 by 8 sums the product of a with one half of b.
+KG_INLINE void kg_mma(float *sums, kg_fragment a, kg_fragment b, int half) {
+    asm("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 "
+            "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" : KG_FOUR(0) : "r"(a.at[0]), "r"(a.at[1]),
+            "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[2 * half]), "r"(b.at[2 * half + 1]));
+}
+#endif
+
 KG_INLINE u32 kg_bits_f32(float x) { return __float_as_uint(x); }
 KG_INLINE float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
 
@@ -161,32 +192,13 @@ KG_INLINE float kg_toTFloat32_f32(float x) {
     return kg_frombits_f32(bits);
 }
 
+// A product that is never fused with an addition.
+KG_INLINE float kg_rounded_mul_f32(float a, float b) { return __fmul_rn(a, b); }
+
 #define kg_shrink0 5.169879e-26f // scales a sum that has overflowed
 KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
 KG_INLINE bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
 #define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
-
-// A product that is never fused with an addition.
-KG_INLINE float kg_rounded_mul_f32(float a, float b) { return __fmul_rn(a, b); }
-
-#if KG_PLAN <= 1 || (KG_PLAN >= 6 && KG_PLAN <= 15)
-template <int bytes> struct alignas(bytes) access_t { u32 at[bytes / 4]; };
-template <> struct access_t<2> { u16 at; };
-template <> struct access_t<1> { u8 at; };
-// Neighbouring elements, which move in as few accesses as can be.
-template <class any, int n> union kg_run {
-    access_t<KG_MIN(n * sizeof(any), 16)> accesses[(n * sizeof(any) + 15) / 16];
-    any at[n];
-};
-
-// The values, which fit it, in the format of the tensor cores.
-KG_INLINE uint4 kg_chunk(const float *values) {
-    kg_run<float, CHUNK> chunk;
-    KG_UNROLL for (int j = 0; j < CHUNK; j++) chunk.at[j] = values[j];
-    const u32 *words = chunk.accesses->at;
-    return {words[0], words[1], words[2], words[3]};
-}
-#endif
 
 #if KG_PLAN >= 2 && KG_PLAN <= 21
 // Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
@@ -552,7 +564,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_fragments(i64 m_ar
                     values[j] = left_fn(a_at[line * INNER + k]);
                     if (inner >= (int)INNER) values[j] = 0;
                 }
-                as[i] = kg_fragment_of(kg_chunk(values), true);
+                as[i] = kg_lifted(kg_fragment_of(kg_chunk(values), true));
             }
             kg_fragment bs[PAIRS];
             KG_UNROLL for (int i = 0; i < PAIRS; i++) {
@@ -563,12 +575,15 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_fragments(i64 m_ar
                     values[j] = right_fn(b_at[k * COLS + line]);
                     if (inner >= (int)INNER) values[j] = 0;
                 }
-                bs[i] = kg_fragment_of(kg_chunk(values), false);
+                bs[i] = (kg_fragment_of(kg_chunk(values), false));
             }
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 kg_mma(sums[i], as[i / (2 * PAIRS)], bs[i / 2 % PAIRS], i % 2);
             }
         }
+    }
+    KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH && LIFTS; at++) {
+        sums[at / WIDTH][at % WIDTH] = kg_rounded_mul_f32(sums[at / WIDTH][at % WIDTH], 1 / KG_LIFT);
     }
     float all = 0;
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
@@ -585,16 +600,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_fragments(i64 m_ar
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
             }
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                float earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(a_at[m * INNER + k]);
-                    b = right_fn(b_at[k * COLS + n]);
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                    recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                float lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    float recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const float a = left_fn(a_at[m * INNER + k]);
+                        const float b = right_fn(b_at[k * COLS + n]);
+                        const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_f32(greater, lesser);
+                        recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                        shrunk / kg_shrink0 / kg_shrink0;
             }
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
@@ -653,7 +673,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_TF32_narrow(i
                 const float b = right_fn(b_held[u][at / VECTOR].at[at & (VECTOR - 1)]);
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
-                    const float a = left_fn(a_streamed[u * LINES + line].at[j]);
+                    const float a = left_fn(a_streamed[u * LINES + line].at[j]) * KG_LIFT;
                     float more = sums[line * FEW + few];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -682,7 +702,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_TF32_narrow(i
                 const float b = right_fn(b_held[u][at / VECTOR].at[at & (VECTOR - 1)]);
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
-                    const float a = left_fn(a_streamed[u * LINES + line].at[j]);
+                    const float a = left_fn(a_streamed[u * LINES + line].at[j]) * KG_LIFT;
                     float more = sums[line * FEW + few];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -704,17 +724,23 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_TF32_narrow(i
         if (parts > 1) {
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
         } else {
+            if (LIFTS) sum = kg_rounded_mul_f32(sum, 1 / KG_LIFT);
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                float earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(a_at[m * INNER + k]);
-                    b = right_fn(b_at[k * COLS + n]);
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                    recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                float lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    float recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const float a = left_fn(a_at[m * INNER + k]);
+                        const float b = right_fn(b_at[k * COLS + n]);
+                        const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_f32(greater, lesser);
+                        recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                        shrunk / kg_shrink0 / kg_shrink0;
             }
             const float combined0 = sum;
             c_at[m * COLS + n] = item_fn(combined0);
@@ -752,17 +778,23 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_TF32_finish(i
         const float *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
         const float *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
         float *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
+        if (LIFTS) sum = kg_rounded_mul_f32(sum, 1 / KG_LIFT);
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-            float earlier = 0, recent = 0, a, b;
-            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                a = left_fn(a_at[m * INNER + k]);
-                b = right_fn(b_at[k * COLS + n]);
-                if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b);
-                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+            float lifted = 0, plain = 0, shrunk = 0;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                float recent[3] = {0};
+                KG_NO_UNROLL do {
+                    const float a = left_fn(a_at[m * INNER + k]);
+                    const float b = right_fn(b_at[k * COLS + n]);
+                    const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                    recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                            recent[1] += kg_rounded_mul_f32(greater, lesser);
+                    recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                lifted += recent[0], plain += recent[1], shrunk += recent[2];
             }
-            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+            sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                    shrunk / kg_shrink0 / kg_shrink0;
         }
         const float combined0 = sum;
         c_at[m * COLS + n] = item_fn(combined0);
@@ -798,7 +830,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_TF32_flat(i64
                 const i64 few = i % FEW, k = KG_MIN(first + u * down, INNER - 1);
                 const float a = left_fn(a_at[few * INNER + k]);
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const float b = right_fn(b_streamed[u].at[j]);
+                    const float b = right_fn(b_streamed[u].at[j]) * KG_LIFT;
                     float more = sums[few][j];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -817,7 +849,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_TF32_flat(i64
                 const i64 few = i % FEW, k = KG_MIN(first + u * down, INNER - 1);
                 const float a = left_fn(a_at[few * INNER + k]);
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const float b = right_fn(b_streamed[u].at[j]);
+                    const float b = right_fn(b_streamed[u].at[j]) * KG_LIFT;
                     float more = sums[few][j];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -838,17 +870,23 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_TF32_flat(i64
             if (parts > 1) {
                 partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
             } else {
+                if (LIFTS) sum = kg_rounded_mul_f32(sum, 1 / KG_LIFT);
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                    float earlier = 0, recent = 0, a, b;
-                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                        a = left_fn(a_at[m * INNER + k]);
-                        b = right_fn(b_at[k * COLS + n]);
-                        if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b);
-                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                        recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                    float lifted = 0, plain = 0, shrunk = 0;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                        float recent[3] = {0};
+                        KG_NO_UNROLL do {
+                            const float a = left_fn(a_at[m * INNER + k]);
+                            const float b = right_fn(b_at[k * COLS + n]);
+                            const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                            recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                                    recent[1] += kg_rounded_mul_f32(greater, lesser);
+                            recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                        } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                        lifted += recent[0], plain += recent[1], shrunk += recent[2];
                     }
-                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                    sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                            shrunk / kg_shrink0 / kg_shrink0;
                 }
                 const float combined0 = sum;
                 c_at[m * COLS + n] = item_fn(combined0);
@@ -887,17 +925,23 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_TF32_finish(i
         const float *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
         const float *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
         float *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
+        if (LIFTS) sum = kg_rounded_mul_f32(sum, 1 / KG_LIFT);
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-            float earlier = 0, recent = 0, a, b;
-            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                a = left_fn(a_at[m * INNER + k]);
-                b = right_fn(b_at[k * COLS + n]);
-                if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b);
-                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+            float lifted = 0, plain = 0, shrunk = 0;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                float recent[3] = {0};
+                KG_NO_UNROLL do {
+                    const float a = left_fn(a_at[m * INNER + k]);
+                    const float b = right_fn(b_at[k * COLS + n]);
+                    const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                    recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                            recent[1] += kg_rounded_mul_f32(greater, lesser);
+                    recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                lifted += recent[0], plain += recent[1], shrunk += recent[2];
             }
-            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+            sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                    shrunk / kg_shrink0 / kg_shrink0;
         }
         const float combined0 = sum;
         c_at[m * COLS + n] = item_fn(combined0);
@@ -950,7 +994,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_TF32_pack_rig
             const i64 along = KG_MIN((u32)x * STEP + chunk * CHUNK + j, (u32)length - 1);
             values[j] = right_fn(b_at[along * COLS + line]);
         }
-        packed[u] = kg_chunk(values);
+        packed[u] = kg_lifted(kg_chunk(values));
     }
     KG_UNROLL for (int u = 0; u < LINES * 8 / BLOCK; u++) {
         const i64 line = group / across % down * LINES + u * BLOCK / 8 + y;
@@ -996,17 +1040,23 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_TF32_finish(i
         const float *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
         const float *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
         float *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
+        if (LIFTS) sum = kg_rounded_mul_f32(sum, 1 / KG_LIFT);
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-            float earlier = 0, recent = 0, a, b;
-            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                a = left_fn(a_at[m * INNER + k]);
-                b = right_fn(b_at[k * COLS + n]);
-                if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b);
-                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+            float lifted = 0, plain = 0, shrunk = 0;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                float recent[3] = {0};
+                KG_NO_UNROLL do {
+                    const float a = left_fn(a_at[m * INNER + k]);
+                    const float b = right_fn(b_at[k * COLS + n]);
+                    const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                    recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                            recent[1] += kg_rounded_mul_f32(greater, lesser);
+                    recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                lifted += recent[0], plain += recent[1], shrunk += recent[2];
             }
-            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+            sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                    shrunk / kg_shrink0 / kg_shrink0;
         }
         const float combined0 = sum;
         c_at[m * COLS + n] = item_fn(combined0);
@@ -1105,7 +1155,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                 const uint4 chunk = kg_chunk(values);
                                 const u32 to = ring + stage * bytes + TALL * 128 + box * 8192 + kg_place(y, x * CHUNK,
                                         false);
-                                kg_store_chunk(to, chunk, INNER % STEP == 0 || k0 < (u32)INNER);
+                                kg_store_chunk(to, kg_lifted(chunk), INNER % STEP == 0 || k0 < (u32)INNER);
                             }
                         }
                     }
@@ -1183,6 +1233,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                     *(kg_pair<float> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
                 }
             } else {
+                KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
+                    sums[at] = kg_rounded_mul_f32(sums[at], 1 / KG_LIFT);
+                }
                 bool vectors = COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(float));
                 float *slab = slabs + (warp) * 16 * SLAB;
                 if (kg_shrink0 != 0) {
@@ -1246,17 +1299,23 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                 float sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
                                 if (n < COLS) {
                                     if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                                        float earlier = 0, recent = 0, a, b;
-                                        KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                                            a = left_fn(a_at[m * INNER + k]);
-                                            b = right_fn(b_at[k * COLS + n]);
-                                            if (k % 1024 == 0) earlier += recent, recent = 0;
-                                            const bool larger = fabs(a) > fabs(b);
-                                            // the other could underflow
-                                            const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                                            recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                                        float lifted = 0, plain = 0, shrunk = 0;
+                                        KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                                            float recent[3] = {0};
+                                            KG_NO_UNROLL do {
+                                                const float a = left_fn(a_at[m * INNER + k]);
+                                                const float b = right_fn(b_at[k * COLS + n]);
+                                                const float greater = fabs(a) > fabs(b) ? a : b,
+                                                        lesser = fabs(a) > fabs(b) ? b : a;
+                                                recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                                                        recent[1] += kg_rounded_mul_f32(greater, lesser);
+                                                recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0,
+                                                        lesser);
+                                            } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                                            lifted += recent[0], plain += recent[1], shrunk += recent[2];
                                         }
-                                        sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                                        sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ?
+                                                plain : shrunk / kg_shrink0 / kg_shrink0;
                                     }
                                     const float combined0 = sum;
                                     c_at[m * COLS + n] = item_fn(combined0);
@@ -1378,6 +1437,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                     *(kg_pair<float> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
                 }
             } else {
+                KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
+                    sums[at] = kg_rounded_mul_f32(sums[at], 1 / KG_LIFT);
+                }
                 bool vectors = COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(float));
                 float *slab = slabs + (warp) * 16 * SLAB;
                 if (kg_shrink0 != 0) {
@@ -1441,17 +1503,23 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                 float sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
                                 if (n < COLS) {
                                     if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                                        float earlier = 0, recent = 0, a, b;
-                                        KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                                            a = left_fn(a_at[m * INNER + k]);
-                                            b = right_fn(b_at[k * COLS + n]);
-                                            if (k % 1024 == 0) earlier += recent, recent = 0;
-                                            const bool larger = fabs(a) > fabs(b);
-                                            // the other could underflow
-                                            const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                                            recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                                        float lifted = 0, plain = 0, shrunk = 0;
+                                        KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                                            float recent[3] = {0};
+                                            KG_NO_UNROLL do {
+                                                const float a = left_fn(a_at[m * INNER + k]);
+                                                const float b = right_fn(b_at[k * COLS + n]);
+                                                const float greater = fabs(a) > fabs(b) ? a : b,
+                                                        lesser = fabs(a) > fabs(b) ? b : a;
+                                                recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                                                        recent[1] += kg_rounded_mul_f32(greater, lesser);
+                                                recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0,
+                                                        lesser);
+                                            } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                                            lifted += recent[0], plain += recent[1], shrunk += recent[2];
                                         }
-                                        sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                                        sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ?
+                                                plain : shrunk / kg_shrink0 / kg_shrink0;
                                     }
                                     const float combined0 = sum;
                                     c_at[m * COLS + n] = item_fn(combined0);
@@ -1624,7 +1692,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
                 }
                 KG_UNROLL for (int i = 0; i < KG_SUMS / 4; i++) {
                     const int y = i / (WIDTH / 8), x = i % (WIDTH / 8);
-                    kg_mma(sums + 4 * i, as[step % 2][y], bs[step % 2][x / 2], x % 2);
+                    kg_mma(sums + 4 * i, kg_lifted(as[step % 2][y]), bs[step % 2][x / 2], x % 2);
                 }
             }
         }
@@ -1648,6 +1716,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
             *(kg_pair<float> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
         }
     } else {
+        KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
+            sums[at] = kg_rounded_mul_f32(sums[at], 1 / KG_LIFT);
+        }
         bool vectors = COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(float));
         float *slab = slabs + (warp) * 16 * SLAB;
         if (kg_shrink0 != 0) {
@@ -1710,17 +1781,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
                         float sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
                         if (n < COLS) {
                             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                                float earlier = 0, recent = 0, a, b;
-                                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                                    a = left_fn(a_at[m * INNER + k]);
-                                    b = right_fn(b_at[k * COLS + n]);
-                                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                                    const bool larger = fabs(a) > fabs(b);
-                                    // the other could underflow
-                                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                                    recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                                float lifted = 0, plain = 0, shrunk = 0;
+                                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                                    float recent[3] = {0};
+                                    KG_NO_UNROLL do {
+                                        const float a = left_fn(a_at[m * INNER + k]);
+                                        const float b = right_fn(b_at[k * COLS + n]);
+                                        const float greater = fabs(a) > fabs(b) ? a : b,
+                                                lesser = fabs(a) > fabs(b) ? b : a;
+                                        recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                                                recent[1] += kg_rounded_mul_f32(greater, lesser);
+                                        recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                                 }
-                                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                                sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                                        shrunk / kg_shrink0 / kg_shrink0;
                             }
                             const float combined0 = sum;
                             c_at[m * COLS + n] = item_fn(combined0);
@@ -1772,17 +1848,23 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_finish(i64 m_arg, 
         const float *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
         const float *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
         float *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
+        if (LIFTS) sum = kg_rounded_mul_f32(sum, 1 / KG_LIFT);
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-            float earlier = 0, recent = 0, a, b;
-            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                a = left_fn(a_at[m * INNER + k]);
-                b = right_fn(b_at[k * COLS + n]);
-                if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b);
-                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+            float lifted = 0, plain = 0, shrunk = 0;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                float recent[3] = {0};
+                KG_NO_UNROLL do {
+                    const float a = left_fn(a_at[m * INNER + k]);
+                    const float b = right_fn(b_at[k * COLS + n]);
+                    const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                    recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                            recent[1] += kg_rounded_mul_f32(greater, lesser);
+                    recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                lifted += recent[0], plain += recent[1], shrunk += recent[2];
             }
-            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+            sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                    shrunk / kg_shrink0 / kg_shrink0;
         }
         const float combined0 = sum;
         c_at[m * COLS + n] = item_fn(combined0);
@@ -1958,7 +2040,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
                 }
                 KG_UNROLL for (int i = 0; i < KG_SUMS / 4; i++) {
                     const int y = i / (WIDTH / 8), x = i % (WIDTH / 8);
-                    kg_mma(sums + 4 * i, as[step % 2][y], bs[step % 2][x / 2], x % 2);
+                    kg_mma(sums + 4 * i, kg_lifted(as[step % 2][y]), bs[step % 2][x / 2], x % 2);
                 }
             }
         }
@@ -1982,6 +2064,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
             *(kg_pair<float> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
         }
     } else {
+        KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
+            sums[at] = kg_rounded_mul_f32(sums[at], 1 / KG_LIFT);
+        }
         bool vectors = COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(float));
         float *slab = slabs + (warp) * 16 * SLAB;
         if (kg_shrink0 != 0) {
@@ -2044,17 +2129,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
                         float sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
                         if (n < COLS) {
                             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                                float earlier = 0, recent = 0, a, b;
-                                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                                    a = left_fn(a_at[m * INNER + k]);
-                                    b = right_fn(b_at[k * COLS + n]);
-                                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                                    const bool larger = fabs(a) > fabs(b);
-                                    // the other could underflow
-                                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                                    recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                                float lifted = 0, plain = 0, shrunk = 0;
+                                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                                    float recent[3] = {0};
+                                    KG_NO_UNROLL do {
+                                        const float a = left_fn(a_at[m * INNER + k]);
+                                        const float b = right_fn(b_at[k * COLS + n]);
+                                        const float greater = fabs(a) > fabs(b) ? a : b,
+                                                lesser = fabs(a) > fabs(b) ? b : a;
+                                        recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                                                recent[1] += kg_rounded_mul_f32(greater, lesser);
+                                        recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                                 }
-                                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                                sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                                        shrunk / kg_shrink0 / kg_shrink0;
                             }
                             const float combined0 = sum;
                             c_at[m * COLS + n] = item_fn(combined0);
@@ -2125,7 +2215,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const float x = left_fn(a_left[u].at[j]);
-                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x * KG_LIFT;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2162,7 +2252,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const float x = left_fn(a_left[u].at[j]);
-                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x * KG_LIFT;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2226,7 +2316,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const float x = left_fn(a_left[u].at[j]);
-                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x * KG_LIFT;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2263,7 +2353,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const float x = left_fn(a_left[u].at[j]);
-                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x * KG_LIFT;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2313,6 +2403,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
             }
         }
     } else {
+        KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH && LIFTS; at++) {
+            sums[at / WIDTH][at % WIDTH] = kg_rounded_mul_f32(sums[at / WIDTH][at % WIDTH], 1 / KG_LIFT);
+        }
         float all = 0;
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
             KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
@@ -2328,16 +2421,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                    float earlier = 0, recent = 0, a, b;
-                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                        a = left_fn(a_at[m * INNER + k]);
-                        b = right_fn(b_at[k * COLS + n]);
-                        if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b);
-                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                        recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                    float lifted = 0, plain = 0, shrunk = 0;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                        float recent[3] = {0};
+                        KG_NO_UNROLL do {
+                            const float a = left_fn(a_at[m * INNER + k]);
+                            const float b = right_fn(b_at[k * COLS + n]);
+                            const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                            recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                                    recent[1] += kg_rounded_mul_f32(greater, lesser);
+                            recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                        } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                        lifted += recent[0], plain += recent[1], shrunk += recent[2];
                     }
-                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                    sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                            shrunk / kg_shrink0 / kg_shrink0;
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
@@ -2421,7 +2519,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const float x = left_fn(a_left[u].at[j]);
-                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x * KG_LIFT;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2458,7 +2556,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const float x = left_fn(a_left[u].at[j]);
-                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x * KG_LIFT;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2528,7 +2626,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const float x = left_fn(a_left[u].at[j]);
-                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x * KG_LIFT;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2565,7 +2663,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const float x = left_fn(a_left[u].at[j]);
-                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x * KG_LIFT;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2626,6 +2724,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
             }
         }
     } else {
+        KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH && LIFTS; at++) {
+            sums[at / WIDTH][at % WIDTH] = kg_rounded_mul_f32(sums[at / WIDTH][at % WIDTH], 1 / KG_LIFT);
+        }
         float all = 0;
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
             KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
@@ -2641,16 +2742,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_tiles(i64 m_arg, i
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                    float earlier = 0, recent = 0, a, b;
-                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                        a = left_fn(a_at[m * INNER + k]);
-                        b = right_fn(b_at[k * COLS + n]);
-                        if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b);
-                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                        recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                    float lifted = 0, plain = 0, shrunk = 0;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                        float recent[3] = {0};
+                        KG_NO_UNROLL do {
+                            const float a = left_fn(a_at[m * INNER + k]);
+                            const float b = right_fn(b_at[k * COLS + n]);
+                            const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                            recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                                    recent[1] += kg_rounded_mul_f32(greater, lesser);
+                            recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                        } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                        lifted += recent[0], plain += recent[1], shrunk += recent[2];
                     }
-                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                    sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                            shrunk / kg_shrink0 / kg_shrink0;
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
@@ -2693,7 +2799,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_loop(i64 m_arg, i6
         for (i64 k = start; k < KG_MIN(start + 1024, INNER); k++) {
             for (int i = 0; i < HEIGHT; i++) {
                 const i64 m = KG_MIN(top + i, ROWS - 1);
-                lefts[i] = left_fn(a_at[m * INNER + k]);
+                lefts[i] = left_fn(a_at[m * INNER + k]) * KG_LIFT;
             }
             for (int j = 0; j < width; j++) {
                 rights[j] = right_fn(b_at[k * COLS + (left + j)]);
@@ -2709,17 +2815,23 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_loop(i64 m_arg, i6
     }
     for (i64 m = top; m < KG_MIN(top + HEIGHT, ROWS); m++) {
         for (i64 n = left; n < left + width; n++) {
+            if (LIFTS) totals[m - top][n - left] = kg_rounded_mul_f32(totals[m - top][n - left], 1 / KG_LIFT);
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(totals[m - top][n - left]))) {
-                float earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(a_at[m * INNER + k]);
-                    b = right_fn(b_at[k * COLS + n]);
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                    recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                float lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    float recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const float a = left_fn(a_at[m * INNER + k]);
+                        const float b = right_fn(b_at[k * COLS + n]);
+                        const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_f32(greater, lesser);
+                        recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                totals[m - top][n - left] = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                totals[m - top][n - left] = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ?
+                        plain : shrunk / kg_shrink0 / kg_shrink0;
             }
             const float combined0 = totals[m - top][n - left];
             c_at[m * COLS + n] = item_fn(combined0);

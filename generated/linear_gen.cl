@@ -15,6 +15,7 @@
 #define KG_PLAN 0
 #define K 20
 #define N 20
+#define LIFTS 0
 #define ROWS 1
 #define COLS 20
 #define INNER 20
@@ -35,6 +36,7 @@
 #endif
 
 #define KG_INLINE static inline __attribute__((always_inline))
+#define KG_LIFT (LIFTS ? 4294967296.0f : 1.0f) // 2^32
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_UNROLL _Pragma("unroll")
@@ -199,11 +201,6 @@ KG_INLINE u16 kg_narrow_f16(float x) {
 KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
 #endif
 
-KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
-KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
-KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
-#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
-
 // A product that is never fused with an addition.
 KG_INLINE T kg_rounded_mul_T(T a, T b) {
 #ifdef KG_SM
@@ -214,6 +211,11 @@ KG_INLINE T kg_rounded_mul_T(T a, T b) {
     return a * b;
 #endif
 }
+
+KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
+KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 
 #if KG_PLAN >= 1 && KG_PLAN <= 2
 // The launcher bounds the registers on NVIDIA's devices, and a required size would override that.
@@ -430,7 +432,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_staged(_
             T rights[WIDTH];
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 const int m = ROWS % DOWN && i == HEIGHT - 1 ? KG_MIN(top + i * DOWN, ROWS - 1) : top + i * DOWN;
-                lefts[i] = left_fn(kg_from_T(x_at[m * INNER + k]));
+                lefts[i] = left_fn(kg_from_T(x_at[m * INNER + k])) * KG_LIFT;
             }
             KG_UNROLL for (int j = 0; j < WIDTH; j++) {
                 const bool last = ACROSS * WIDTH > COLS && (GAP == 1 || j == WIDTH - 1);
@@ -442,6 +444,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_staged(_
                 sums[i][j] = multiplyAdd_fn(sums[i][j], lefts[i], rights[j]);
             }
         }
+    }
+    KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH && LIFTS; at++) {
+        sums[at / WIDTH][at % WIDTH] = kg_rounded_mul_T(sums[at / WIDTH][at % WIDTH], 1 / KG_LIFT);
     }
     T all = 0;
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
@@ -458,16 +463,21 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_staged(_
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
             }
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                T earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                    b = right_fn(kg_from_T(w_at[k * COLS + n]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                T lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    T recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                        const T b = right_fn(kg_from_T(w_at[k * COLS + n]));
+                        const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_T(greater, lesser);
+                        recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                        shrunk / kg_shrink0 / kg_shrink0;
             }
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
@@ -487,17 +497,22 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_staged(_
             }
             T scaled0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                T earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                    b = right_fn(kg_from_T(w_at[k * COLS + n]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                T lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    T recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                        const T b = right_fn(kg_from_T(w_at[k * COLS + n]));
+                        const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_T(greater, lesser);
+                        recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
+                sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                        shrunk / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_T(sum)) scaled0 = shrunk;
             }
             const T combined0 = sum;
             y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
@@ -562,7 +577,7 @@ __kernel KG_RESIDENT_BLOCK void linear_narrow(__global const char *restrict x_bu
                 const T b = right_fn(kg_from_T(w_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
-                    const T a = left_fn(kg_from_T(x_streamed[u * LINES + line].at[j]));
+                    const T a = left_fn(kg_from_T(x_streamed[u * LINES + line].at[j])) * KG_LIFT;
                     T more = sums[line * FEW + few];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -591,7 +606,7 @@ __kernel KG_RESIDENT_BLOCK void linear_narrow(__global const char *restrict x_bu
                 const T b = right_fn(kg_from_T(w_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
-                    const T a = left_fn(kg_from_T(x_streamed[u * LINES + line].at[j]));
+                    const T a = left_fn(kg_from_T(x_streamed[u * LINES + line].at[j])) * KG_LIFT;
                     T more = sums[line * FEW + few];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -613,19 +628,25 @@ __kernel KG_RESIDENT_BLOCK void linear_narrow(__global const char *restrict x_bu
         if (parts > 1) {
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
         } else {
+            if (LIFTS) sum = kg_rounded_mul_T(sum, 1 / KG_LIFT);
             T scaled0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                T earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                    b = right_fn(kg_from_T(w_at[k * COLS + n]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                T lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    T recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                        const T b = right_fn(kg_from_T(w_at[k * COLS + n]));
+                        const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_T(greater, lesser);
+                        recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
+                sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                        shrunk / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_T(sum)) scaled0 = shrunk;
             }
             const T combined0 = sum;
             y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
@@ -671,19 +692,25 @@ __kernel KG_RESIDENT_BLOCK void linear_finish(__global const char *restrict x_bu
         __global const stored_t *w_at = w_buf;
         __global const stored_t *bias_at = bias_buf;
         __global stored_t *y_at = y_buf + batch * N;
+        if (LIFTS) sum = kg_rounded_mul_T(sum, 1 / KG_LIFT);
         T scaled0 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-            T earlier = 0, recent = 0, a, b;
-            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                b = right_fn(kg_from_T(w_at[k * COLS + n]));
-                if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b);
-                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+            T lifted = 0, plain = 0, shrunk = 0;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                T recent[3] = {0};
+                KG_NO_UNROLL do {
+                    const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    const T b = right_fn(kg_from_T(w_at[k * COLS + n]));
+                    const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                    recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                            recent[1] += kg_rounded_mul_T(greater, lesser);
+                    recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                lifted += recent[0], plain += recent[1], shrunk += recent[2];
             }
-            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
+            sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                    shrunk / kg_shrink0 / kg_shrink0;
+            if (!kg_isfinite_T(sum)) scaled0 = shrunk;
         }
         const T combined0 = sum;
         y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
@@ -727,7 +754,7 @@ __kernel KG_RESIDENT_BLOCK void linear_flat(__global const char *restrict x_buf_
                 const i64 few = i % FEW, k = KG_MIN(first + u * down, INNER - 1);
                 const T a = left_fn(kg_from_T(x_at[few * INNER + k]));
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const T b = right_fn(kg_from_T(w_streamed[u].at[j]));
+                    const T b = right_fn(kg_from_T(w_streamed[u].at[j])) * KG_LIFT;
                     T more = sums[few][j];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -746,7 +773,7 @@ __kernel KG_RESIDENT_BLOCK void linear_flat(__global const char *restrict x_buf_
                 const i64 few = i % FEW, k = KG_MIN(first + u * down, INNER - 1);
                 const T a = left_fn(kg_from_T(x_at[few * INNER + k]));
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const T b = right_fn(kg_from_T(w_streamed[u].at[j]));
+                    const T b = right_fn(kg_from_T(w_streamed[u].at[j])) * KG_LIFT;
                     T more = sums[few][j];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -767,19 +794,25 @@ __kernel KG_RESIDENT_BLOCK void linear_flat(__global const char *restrict x_buf_
             if (parts > 1) {
                 partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
             } else {
+                if (LIFTS) sum = kg_rounded_mul_T(sum, 1 / KG_LIFT);
                 T scaled0 = 0;
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                    T earlier = 0, recent = 0, a, b;
-                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                        a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                        b = right_fn(kg_from_T(w_at[k * COLS + n]));
-                        if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b);
-                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                        recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                    T lifted = 0, plain = 0, shrunk = 0;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                        T recent[3] = {0};
+                        KG_NO_UNROLL do {
+                            const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                            const T b = right_fn(kg_from_T(w_at[k * COLS + n]));
+                            const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                            recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                    recent[1] += kg_rounded_mul_T(greater, lesser);
+                            recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                        } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                        lifted += recent[0], plain += recent[1], shrunk += recent[2];
                     }
-                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                    if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
+                    sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                            shrunk / kg_shrink0 / kg_shrink0;
+                    if (!kg_isfinite_T(sum)) scaled0 = shrunk;
                 }
                 const T combined0 = sum;
                 y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
@@ -854,7 +887,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const T x = left_fn(kg_from_T(x_left[u].at[j]));
-                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x * KG_LIFT;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -891,7 +924,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(x_left[u].at[j]));
-                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x * KG_LIFT;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -955,7 +988,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const T x = left_fn(kg_from_T(x_left[u].at[j]));
-                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x * KG_LIFT;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -992,7 +1025,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(x_left[u].at[j]));
-                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x * KG_LIFT;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1042,6 +1075,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
             }
         }
     } else {
+        KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH && LIFTS; at++) {
+            sums[at / WIDTH][at % WIDTH] = kg_rounded_mul_T(sums[at / WIDTH][at % WIDTH], 1 / KG_LIFT);
+        }
         T all = 0;
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
             KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
@@ -1057,16 +1093,21 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                    T earlier = 0, recent = 0, a, b;
-                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                        a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                        b = right_fn(kg_from_T(w_at[k * COLS + n]));
-                        if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b);
-                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                        recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                    T lifted = 0, plain = 0, shrunk = 0;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                        T recent[3] = {0};
+                        KG_NO_UNROLL do {
+                            const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                            const T b = right_fn(kg_from_T(w_at[k * COLS + n]));
+                            const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                            recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                    recent[1] += kg_rounded_mul_T(greater, lesser);
+                            recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                        } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                        lifted += recent[0], plain += recent[1], shrunk += recent[2];
                     }
-                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                    sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                            shrunk / kg_shrink0 / kg_shrink0;
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
@@ -1084,17 +1125,22 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
                 }
                 T scaled0 = 0;
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                    T earlier = 0, recent = 0, a, b;
-                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                        a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                        b = right_fn(kg_from_T(w_at[k * COLS + n]));
-                        if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b);
-                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                        recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                    T lifted = 0, plain = 0, shrunk = 0;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                        T recent[3] = {0};
+                        KG_NO_UNROLL do {
+                            const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                            const T b = right_fn(kg_from_T(w_at[k * COLS + n]));
+                            const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                            recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                    recent[1] += kg_rounded_mul_T(greater, lesser);
+                            recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                        } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                        lifted += recent[0], plain += recent[1], shrunk += recent[2];
                     }
-                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                    if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
+                    sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                            shrunk / kg_shrink0 / kg_shrink0;
+                    if (!kg_isfinite_T(sum)) scaled0 = shrunk;
                 }
                 const T combined0 = sum;
                 y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
@@ -1166,19 +1212,25 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_finish(_
         __global const stored_t *w_at = w_buf;
         __global const stored_t *bias_at = bias_buf;
         __global stored_t *y_at = y_buf + batch * N;
+        if (LIFTS) sum = kg_rounded_mul_T(sum, 1 / KG_LIFT);
         T scaled0 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-            T earlier = 0, recent = 0, a, b;
-            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                b = right_fn(kg_from_T(w_at[k * COLS + n]));
-                if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b);
-                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+            T lifted = 0, plain = 0, shrunk = 0;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                T recent[3] = {0};
+                KG_NO_UNROLL do {
+                    const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    const T b = right_fn(kg_from_T(w_at[k * COLS + n]));
+                    const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                    recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                            recent[1] += kg_rounded_mul_T(greater, lesser);
+                    recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                lifted += recent[0], plain += recent[1], shrunk += recent[2];
             }
-            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
+            sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                    shrunk / kg_shrink0 / kg_shrink0;
+            if (!kg_isfinite_T(sum)) scaled0 = shrunk;
         }
         const T combined0 = sum;
         y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
@@ -1254,7 +1306,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const T x = left_fn(kg_from_T(x_left[u].at[j]));
-                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x * KG_LIFT;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1291,7 +1343,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(x_left[u].at[j]));
-                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x * KG_LIFT;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1361,7 +1413,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const T x = left_fn(kg_from_T(x_left[u].at[j]));
-                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x * KG_LIFT;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1398,7 +1450,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(x_left[u].at[j]));
-                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x * KG_LIFT;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1459,6 +1511,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
             }
         }
     } else {
+        KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH && LIFTS; at++) {
+            sums[at / WIDTH][at % WIDTH] = kg_rounded_mul_T(sums[at / WIDTH][at % WIDTH], 1 / KG_LIFT);
+        }
         T all = 0;
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
             KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
@@ -1474,16 +1529,21 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                    T earlier = 0, recent = 0, a, b;
-                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                        a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                        b = right_fn(kg_from_T(w_at[k * COLS + n]));
-                        if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b);
-                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                        recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                    T lifted = 0, plain = 0, shrunk = 0;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                        T recent[3] = {0};
+                        KG_NO_UNROLL do {
+                            const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                            const T b = right_fn(kg_from_T(w_at[k * COLS + n]));
+                            const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                            recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                    recent[1] += kg_rounded_mul_T(greater, lesser);
+                            recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                        } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                        lifted += recent[0], plain += recent[1], shrunk += recent[2];
                     }
-                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                    sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                            shrunk / kg_shrink0 / kg_shrink0;
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
@@ -1501,17 +1561,22 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
                 }
                 T scaled0 = 0;
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                    T earlier = 0, recent = 0, a, b;
-                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                        a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                        b = right_fn(kg_from_T(w_at[k * COLS + n]));
-                        if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b);
-                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                        recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                    T lifted = 0, plain = 0, shrunk = 0;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                        T recent[3] = {0};
+                        KG_NO_UNROLL do {
+                            const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                            const T b = right_fn(kg_from_T(w_at[k * COLS + n]));
+                            const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                            recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                    recent[1] += kg_rounded_mul_T(greater, lesser);
+                            recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                        } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                        lifted += recent[0], plain += recent[1], shrunk += recent[2];
                     }
-                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                    if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
+                    sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                            shrunk / kg_shrink0 / kg_shrink0;
+                    if (!kg_isfinite_T(sum)) scaled0 = shrunk;
                 }
                 const T combined0 = sum;
                 y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
@@ -1564,7 +1629,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_loop(__g
         for (i64 k = start; k < KG_MIN(start + 1024, INNER); k++) {
             for (int i = 0; i < HEIGHT; i++) {
                 const i64 m = KG_MIN(top + i, ROWS - 1);
-                lefts[i] = left_fn(kg_from_T(x_at[m * INNER + k]));
+                lefts[i] = left_fn(kg_from_T(x_at[m * INNER + k])) * KG_LIFT;
             }
             for (int j = 0; j < width; j++) {
                 rights[j] = right_fn(kg_from_T(w_at[k * COLS + (left + j)]));
@@ -1580,19 +1645,25 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_loop(__g
     }
     for (i64 m = top; m < KG_MIN(top + HEIGHT, ROWS); m++) {
         for (i64 n = left; n < left + width; n++) {
+            if (LIFTS) totals[m - top][n - left] = kg_rounded_mul_T(totals[m - top][n - left], 1 / KG_LIFT);
             T scaled0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(totals[m - top][n - left]))) {
-                T earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                    b = right_fn(kg_from_T(w_at[k * COLS + n]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                T lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    T recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                        const T b = right_fn(kg_from_T(w_at[k * COLS + n]));
+                        const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_T(greater, lesser);
+                        recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                totals[m - top][n - left] = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_T(totals[m - top][n - left])) scaled0 = earlier + recent;
+                totals[m - top][n - left] = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                        shrunk / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_T(totals[m - top][n - left])) scaled0 = shrunk;
             }
             const T combined0 = totals[m - top][n - left];
             y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));

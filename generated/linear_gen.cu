@@ -15,6 +15,7 @@
 #define KG_PLAN 0
 #define K 20
 #define N 20
+#define LIFTS 0
 #define ROWS 1
 #define COLS 20
 #define INNER 20
@@ -35,6 +36,7 @@
 #endif
 
 #define KG_INLINE static __device__ __forceinline__
+#define KG_LIFT (LIFTS ? 4294967296.0f : 1.0f) // 2^32
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_UNROLL _Pragma("unroll")
@@ -211,13 +213,13 @@ KG_INLINE u16 kg_narrow_f16(float x) {
 KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
 #endif
 
+// A product that is never fused with an addition.
+KG_INLINE T kg_rounded_mul_T(T a, T b) { return __fmul_rn(a, b); }
+
 KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
 #define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
-
-// A product that is never fused with an addition.
-KG_INLINE T kg_rounded_mul_T(T a, T b) { return __fmul_rn(a, b); }
 
 #if (KG_VARIANT != 2 && KG_PLAN >= 1 && KG_PLAN <= 15) || (KG_VARIANT == 2 && KG_PLAN >= 1 && KG_PLAN <= 5)
 // Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
@@ -485,6 +487,15 @@ KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
             "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" : KG_FOUR(0) : "r"(a.at[0]), "r"(a.at[1]),
             "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[2 * half]), "r"(b.at[2 * half + 1]));
 }
+
+// The same for a fragment or a chunk, in the format of the tensor cores.
+KG_INLINE kg_fragment kg_lifted(kg_fragment x) {
+    return x;
+}
+KG_INLINE uint4 kg_lifted(uint4 chunk) {
+    const kg_fragment x = kg_lifted(kg_fragment{chunk.x, chunk.y, chunk.z, chunk.w});
+    return {x.at[0], x.at[1], x.at[2], x.at[3]};
+}
 #endif
 
 #if (KG_VARIANT != 2 && (KG_PLAN == 7 || KG_PLAN == 9 || (KG_PLAN >= 12 && KG_PLAN <= 15))) || \
@@ -558,6 +569,19 @@ KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
     asm("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 "
             "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" : KG_FOUR(0) : "r"(a.at[0]), "r"(a.at[1]),
             "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[2 * half]), "r"(b.at[2 * half + 1]));
+}
+
+// The same for a fragment or a chunk, in the format of the tensor cores.
+KG_INLINE kg_fragment kg_lifted(kg_fragment x) {
+    const u32 lift = (__float_as_uint(KG_LIFT) >> 16) * 0x10001, zero = 0x80008000;
+    KG_UNROLL for (u32 &word : x.at) {
+        if (LIFTS) asm("fma.rn.bf16x2 %0, %0, %1, %2;" : "+r"(word) : "r"(lift), "r"(zero));
+    }
+    return x;
+}
+KG_INLINE uint4 kg_lifted(uint4 chunk) {
+    const kg_fragment x = kg_lifted(kg_fragment{chunk.x, chunk.y, chunk.z, chunk.w});
+    return {x.at[0], x.at[1], x.at[2], x.at[3]};
 }
 #elif KG_VARIANT == 2
 KG_INLINE T kg_from_T(stored_t stored) { return stored; }
@@ -657,7 +681,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_staged(const stored_t
             T rights[WIDTH];
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 const int m = ROWS % DOWN && i == HEIGHT - 1 ? KG_MIN(top + i * DOWN, ROWS - 1) : top + i * DOWN;
-                lefts[i] = left_fn(kg_from_T(x_at[m * INNER + k]));
+                lefts[i] = left_fn(kg_from_T(x_at[m * INNER + k])) * KG_LIFT;
             }
             KG_UNROLL for (int j = 0; j < WIDTH; j++) {
                 const bool last = ACROSS * WIDTH > COLS && (GAP == 1 || j == WIDTH - 1);
@@ -669,6 +693,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_staged(const stored_t
                 sums[i][j] = multiplyAdd_fn(sums[i][j], lefts[i], rights[j]);
             }
         }
+    }
+    KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH && LIFTS; at++) {
+        sums[at / WIDTH][at % WIDTH] = kg_rounded_mul_T(sums[at / WIDTH][at % WIDTH], 1 / KG_LIFT);
     }
     T all = 0;
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
@@ -685,16 +712,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_staged(const stored_t
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
             }
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                T earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                    b = right_fn(kg_from_T(w_at[k * COLS + n]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                T lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    T recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                        const T b = right_fn(kg_from_T(w_at[k * COLS + n]));
+                        const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_T(greater, lesser);
+                        recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                        shrunk / kg_shrink0 / kg_shrink0;
             }
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
@@ -714,17 +746,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_staged(const stored_t
             }
             T scaled0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                T earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                    b = right_fn(kg_from_T(w_at[k * COLS + n]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                T lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    T recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                        const T b = right_fn(kg_from_T(w_at[k * COLS + n]));
+                        const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_T(greater, lesser);
+                        recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
+                sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                        shrunk / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_T(sum)) scaled0 = shrunk;
             }
             const T combined0 = sum;
             y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
@@ -784,7 +821,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_narrow(cons
                 const T b = right_fn(kg_from_T(w_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
-                    const T a = left_fn(kg_from_T(x_streamed[u * LINES + line].at[j]));
+                    const T a = left_fn(kg_from_T(x_streamed[u * LINES + line].at[j])) * KG_LIFT;
                     T more = sums[line * FEW + few];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -813,7 +850,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_narrow(cons
                 const T b = right_fn(kg_from_T(w_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
-                    const T a = left_fn(kg_from_T(x_streamed[u * LINES + line].at[j]));
+                    const T a = left_fn(kg_from_T(x_streamed[u * LINES + line].at[j])) * KG_LIFT;
                     T more = sums[line * FEW + few];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -835,19 +872,25 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_narrow(cons
         if (parts > 1) {
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
         } else {
+            if (LIFTS) sum = kg_rounded_mul_T(sum, 1 / KG_LIFT);
             T scaled0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                T earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                    b = right_fn(kg_from_T(w_at[k * COLS + n]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                T lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    T recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                        const T b = right_fn(kg_from_T(w_at[k * COLS + n]));
+                        const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_T(greater, lesser);
+                        recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
+                sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                        shrunk / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_T(sum)) scaled0 = shrunk;
             }
             const T combined0 = sum;
             y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
@@ -888,19 +931,25 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_finish(cons
         const stored_t *w_at = w_buf;
         const stored_t *bias_at = bias_buf;
         stored_t *y_at = y_buf + batch * N;
+        if (LIFTS) sum = kg_rounded_mul_T(sum, 1 / KG_LIFT);
         T scaled0 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-            T earlier = 0, recent = 0, a, b;
-            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                b = right_fn(kg_from_T(w_at[k * COLS + n]));
-                if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b);
-                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+            T lifted = 0, plain = 0, shrunk = 0;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                T recent[3] = {0};
+                KG_NO_UNROLL do {
+                    const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    const T b = right_fn(kg_from_T(w_at[k * COLS + n]));
+                    const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                    recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                            recent[1] += kg_rounded_mul_T(greater, lesser);
+                    recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                lifted += recent[0], plain += recent[1], shrunk += recent[2];
             }
-            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
+            sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                    shrunk / kg_shrink0 / kg_shrink0;
+            if (!kg_isfinite_T(sum)) scaled0 = shrunk;
         }
         const T combined0 = sum;
         y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
@@ -939,7 +988,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_flat(const 
                 const i64 few = i % FEW, k = KG_MIN(first + u * down, INNER - 1);
                 const T a = left_fn(kg_from_T(x_at[few * INNER + k]));
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const T b = right_fn(kg_from_T(w_streamed[u].at[j]));
+                    const T b = right_fn(kg_from_T(w_streamed[u].at[j])) * KG_LIFT;
                     T more = sums[few][j];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -958,7 +1007,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_flat(const 
                 const i64 few = i % FEW, k = KG_MIN(first + u * down, INNER - 1);
                 const T a = left_fn(kg_from_T(x_at[few * INNER + k]));
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const T b = right_fn(kg_from_T(w_streamed[u].at[j]));
+                    const T b = right_fn(kg_from_T(w_streamed[u].at[j])) * KG_LIFT;
                     T more = sums[few][j];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -979,19 +1028,25 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_flat(const 
             if (parts > 1) {
                 partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
             } else {
+                if (LIFTS) sum = kg_rounded_mul_T(sum, 1 / KG_LIFT);
                 T scaled0 = 0;
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                    T earlier = 0, recent = 0, a, b;
-                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                        a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                        b = right_fn(kg_from_T(w_at[k * COLS + n]));
-                        if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b);
-                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                        recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                    T lifted = 0, plain = 0, shrunk = 0;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                        T recent[3] = {0};
+                        KG_NO_UNROLL do {
+                            const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                            const T b = right_fn(kg_from_T(w_at[k * COLS + n]));
+                            const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                            recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                    recent[1] += kg_rounded_mul_T(greater, lesser);
+                            recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                        } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                        lifted += recent[0], plain += recent[1], shrunk += recent[2];
                     }
-                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                    if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
+                    sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                            shrunk / kg_shrink0 / kg_shrink0;
+                    if (!kg_isfinite_T(sum)) scaled0 = shrunk;
                 }
                 const T combined0 = sum;
                 y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
@@ -1163,6 +1218,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                     *(kg_pair<T> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
                 }
             } else {
+                KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
+                    sums[at] = kg_rounded_mul_T(sums[at], 1 / KG_LIFT);
+                }
                 bool vectors = COLS % VECTOR == 0 && kg_aligned(y_buf, VECTOR * sizeof(stored_t));
                 T *slab = slabs + (warp) * 16 * SLAB;
                 if (kg_shrink0 != 0) {
@@ -1231,18 +1289,24 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                 if (n < COLS) {
                                     T scaled0 = 0;
                                     if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                                        T earlier = 0, recent = 0, a, b;
-                                        KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                                            a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                                            b = right_fn(kg_from_T(w_at[k * COLS + n]));
-                                            if (k % 1024 == 0) earlier += recent, recent = 0;
-                                            const bool larger = fabs(a) > fabs(b);
-                                            // the other could underflow
-                                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                                            recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                                        T lifted = 0, plain = 0, shrunk = 0;
+                                        KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                                            T recent[3] = {0};
+                                            KG_NO_UNROLL do {
+                                                const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                                                const T b = right_fn(kg_from_T(w_at[k * COLS + n]));
+                                                const T greater = fabs(a) > fabs(b) ? a : b,
+                                                        lesser = fabs(a) > fabs(b) ? b : a;
+                                                recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                                        recent[1] += kg_rounded_mul_T(greater, lesser);
+                                                recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0,
+                                                        lesser);
+                                            } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                                            lifted += recent[0], plain += recent[1], shrunk += recent[2];
                                         }
-                                        sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                                        if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
+                                        sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                                                shrunk / kg_shrink0 / kg_shrink0;
+                                        if (!kg_isfinite_T(sum)) scaled0 = shrunk;
                                     }
                                     const T combined0 = sum;
                                     y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
@@ -1296,19 +1360,25 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_finish(cons
         const stored_t *w_at = w_buf;
         const stored_t *bias_at = bias_buf;
         stored_t *y_at = y_buf + batch * N;
+        if (LIFTS) sum = kg_rounded_mul_T(sum, 1 / KG_LIFT);
         T scaled0 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-            T earlier = 0, recent = 0, a, b;
-            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                b = right_fn(kg_from_T(w_at[k * COLS + n]));
-                if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b);
-                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+            T lifted = 0, plain = 0, shrunk = 0;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                T recent[3] = {0};
+                KG_NO_UNROLL do {
+                    const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    const T b = right_fn(kg_from_T(w_at[k * COLS + n]));
+                    const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                    recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                            recent[1] += kg_rounded_mul_T(greater, lesser);
+                    recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                lifted += recent[0], plain += recent[1], shrunk += recent[2];
             }
-            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
+            sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                    shrunk / kg_shrink0 / kg_shrink0;
+            if (!kg_isfinite_T(sum)) scaled0 = shrunk;
         }
         const T combined0 = sum;
         y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
@@ -1437,7 +1507,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_warps(const
                 }
                 KG_UNROLL for (int i = 0; i < KG_SUMS / 4; i++) {
                     const int y = i / (WIDTH / 8), x = i % (WIDTH / 8);
-                    kg_mma(sums + 4 * i, as[step % 2][y], bs[step % 2][x / 2], x % 2);
+                    kg_mma(sums + 4 * i, kg_lifted(as[step % 2][y]), bs[step % 2][x / 2], x % 2);
                 }
             }
         }
@@ -1461,6 +1531,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_warps(const
             *(kg_pair<T> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
         }
     } else {
+        KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
+            sums[at] = kg_rounded_mul_T(sums[at], 1 / KG_LIFT);
+        }
         bool vectors = COLS % VECTOR == 0 && kg_aligned(y_buf, VECTOR * sizeof(stored_t));
         T *slab = slabs + (warp) * 16 * SLAB;
         if (kg_shrink0 != 0) {
@@ -1528,18 +1601,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_warps(const
                         if (n < COLS) {
                             T scaled0 = 0;
                             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                                T earlier = 0, recent = 0, a, b;
-                                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                                    b = right_fn(kg_from_T(w_at[k * COLS + n]));
-                                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                                    const bool larger = fabs(a) > fabs(b);
-                                    // the other could underflow
-                                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                                T lifted = 0, plain = 0, shrunk = 0;
+                                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                                    T recent[3] = {0};
+                                    KG_NO_UNROLL do {
+                                        const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                                        const T b = right_fn(kg_from_T(w_at[k * COLS + n]));
+                                        const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                                        recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                                recent[1] += kg_rounded_mul_T(greater, lesser);
+                                        recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                                 }
-                                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                                if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
+                                sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                                        shrunk / kg_shrink0 / kg_shrink0;
+                                if (!kg_isfinite_T(sum)) scaled0 = shrunk;
                             }
                             const T combined0 = sum;
                             y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
@@ -1590,19 +1667,25 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_finish(cons
         const stored_t *w_at = w_buf;
         const stored_t *bias_at = bias_buf;
         stored_t *y_at = y_buf + batch * N;
+        if (LIFTS) sum = kg_rounded_mul_T(sum, 1 / KG_LIFT);
         T scaled0 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-            T earlier = 0, recent = 0, a, b;
-            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                b = right_fn(kg_from_T(w_at[k * COLS + n]));
-                if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b);
-                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+            T lifted = 0, plain = 0, shrunk = 0;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                T recent[3] = {0};
+                KG_NO_UNROLL do {
+                    const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    const T b = right_fn(kg_from_T(w_at[k * COLS + n]));
+                    const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                    recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                            recent[1] += kg_rounded_mul_T(greater, lesser);
+                    recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                lifted += recent[0], plain += recent[1], shrunk += recent[2];
             }
-            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
+            sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                    shrunk / kg_shrink0 / kg_shrink0;
+            if (!kg_isfinite_T(sum)) scaled0 = shrunk;
         }
         const T combined0 = sum;
         y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
@@ -1771,7 +1854,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_warps(const stored_t 
                 }
                 KG_UNROLL for (int i = 0; i < KG_SUMS / 4; i++) {
                     const int y = i / (WIDTH / 8), x = i % (WIDTH / 8);
-                    kg_mma(sums + 4 * i, as[step % 2][y], bs[step % 2][x / 2], x % 2);
+                    kg_mma(sums + 4 * i, kg_lifted(as[step % 2][y]), bs[step % 2][x / 2], x % 2);
                 }
             }
         }
@@ -1795,6 +1878,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_warps(const stored_t 
             *(kg_pair<T> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
         }
     } else {
+        KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
+            sums[at] = kg_rounded_mul_T(sums[at], 1 / KG_LIFT);
+        }
         bool vectors = COLS % VECTOR == 0 && kg_aligned(y_buf, VECTOR * sizeof(stored_t));
         T *slab = slabs + (warp) * 16 * SLAB;
         if (kg_shrink0 != 0) {
@@ -1862,18 +1948,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_warps(const stored_t 
                         if (n < COLS) {
                             T scaled0 = 0;
                             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                                T earlier = 0, recent = 0, a, b;
-                                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                                    b = right_fn(kg_from_T(w_at[k * COLS + n]));
-                                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                                    const bool larger = fabs(a) > fabs(b);
-                                    // the other could underflow
-                                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                                T lifted = 0, plain = 0, shrunk = 0;
+                                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                                    T recent[3] = {0};
+                                    KG_NO_UNROLL do {
+                                        const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                                        const T b = right_fn(kg_from_T(w_at[k * COLS + n]));
+                                        const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                                        recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                                recent[1] += kg_rounded_mul_T(greater, lesser);
+                                        recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                                 }
-                                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                                if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
+                                sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                                        shrunk / kg_shrink0 / kg_shrink0;
+                                if (!kg_isfinite_T(sum)) scaled0 = shrunk;
                             }
                             const T combined0 = sum;
                             y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
@@ -1927,19 +2017,25 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_finish(const stored_t
         const stored_t *w_at = w_buf;
         const stored_t *bias_at = bias_buf;
         stored_t *y_at = y_buf + batch * N;
+        if (LIFTS) sum = kg_rounded_mul_T(sum, 1 / KG_LIFT);
         T scaled0 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-            T earlier = 0, recent = 0, a, b;
-            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                b = right_fn(kg_from_T(w_at[k * COLS + n]));
-                if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b);
-                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+            T lifted = 0, plain = 0, shrunk = 0;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                T recent[3] = {0};
+                KG_NO_UNROLL do {
+                    const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    const T b = right_fn(kg_from_T(w_at[k * COLS + n]));
+                    const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                    recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                            recent[1] += kg_rounded_mul_T(greater, lesser);
+                    recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                lifted += recent[0], plain += recent[1], shrunk += recent[2];
             }
-            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
+            sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                    shrunk / kg_shrink0 / kg_shrink0;
+            if (!kg_isfinite_T(sum)) scaled0 = shrunk;
         }
         const T combined0 = sum;
         y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
@@ -2008,7 +2104,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const T x = left_fn(kg_from_T(x_left[u].at[j]));
-                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x * KG_LIFT;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2045,7 +2141,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(x_left[u].at[j]));
-                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x * KG_LIFT;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2109,7 +2205,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const T x = left_fn(kg_from_T(x_left[u].at[j]));
-                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x * KG_LIFT;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2146,7 +2242,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(x_left[u].at[j]));
-                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x * KG_LIFT;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2196,6 +2292,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
             }
         }
     } else {
+        KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH && LIFTS; at++) {
+            sums[at / WIDTH][at % WIDTH] = kg_rounded_mul_T(sums[at / WIDTH][at % WIDTH], 1 / KG_LIFT);
+        }
         T all = 0;
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
             KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
@@ -2211,16 +2310,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                    T earlier = 0, recent = 0, a, b;
-                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                        a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                        b = right_fn(kg_from_T(w_at[k * COLS + n]));
-                        if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b);
-                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                        recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                    T lifted = 0, plain = 0, shrunk = 0;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                        T recent[3] = {0};
+                        KG_NO_UNROLL do {
+                            const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                            const T b = right_fn(kg_from_T(w_at[k * COLS + n]));
+                            const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                            recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                    recent[1] += kg_rounded_mul_T(greater, lesser);
+                            recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                        } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                        lifted += recent[0], plain += recent[1], shrunk += recent[2];
                     }
-                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                    sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                            shrunk / kg_shrink0 / kg_shrink0;
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
@@ -2238,17 +2342,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
                 }
                 T scaled0 = 0;
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                    T earlier = 0, recent = 0, a, b;
-                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                        a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                        b = right_fn(kg_from_T(w_at[k * COLS + n]));
-                        if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b);
-                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                        recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                    T lifted = 0, plain = 0, shrunk = 0;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                        T recent[3] = {0};
+                        KG_NO_UNROLL do {
+                            const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                            const T b = right_fn(kg_from_T(w_at[k * COLS + n]));
+                            const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                            recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                    recent[1] += kg_rounded_mul_T(greater, lesser);
+                            recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                        } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                        lifted += recent[0], plain += recent[1], shrunk += recent[2];
                     }
-                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                    if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
+                    sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                            shrunk / kg_shrink0 / kg_shrink0;
+                    if (!kg_isfinite_T(sum)) scaled0 = shrunk;
                 }
                 const T combined0 = sum;
                 y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
@@ -2335,7 +2444,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const T x = left_fn(kg_from_T(x_left[u].at[j]));
-                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x * KG_LIFT;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2372,7 +2481,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(x_left[u].at[j]));
-                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x * KG_LIFT;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2442,7 +2551,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const T x = left_fn(kg_from_T(x_left[u].at[j]));
-                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x * KG_LIFT;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2479,7 +2588,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(x_left[u].at[j]));
-                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x * KG_LIFT;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2540,6 +2649,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
             }
         }
     } else {
+        KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH && LIFTS; at++) {
+            sums[at / WIDTH][at % WIDTH] = kg_rounded_mul_T(sums[at / WIDTH][at % WIDTH], 1 / KG_LIFT);
+        }
         T all = 0;
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
             KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
@@ -2555,16 +2667,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                    T earlier = 0, recent = 0, a, b;
-                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                        a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                        b = right_fn(kg_from_T(w_at[k * COLS + n]));
-                        if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b);
-                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                        recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                    T lifted = 0, plain = 0, shrunk = 0;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                        T recent[3] = {0};
+                        KG_NO_UNROLL do {
+                            const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                            const T b = right_fn(kg_from_T(w_at[k * COLS + n]));
+                            const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                            recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                    recent[1] += kg_rounded_mul_T(greater, lesser);
+                            recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                        } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                        lifted += recent[0], plain += recent[1], shrunk += recent[2];
                     }
-                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                    sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                            shrunk / kg_shrink0 / kg_shrink0;
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
@@ -2582,17 +2699,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
                 }
                 T scaled0 = 0;
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                    T earlier = 0, recent = 0, a, b;
-                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                        a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                        b = right_fn(kg_from_T(w_at[k * COLS + n]));
-                        if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b);
-                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                        recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                    T lifted = 0, plain = 0, shrunk = 0;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                        T recent[3] = {0};
+                        KG_NO_UNROLL do {
+                            const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                            const T b = right_fn(kg_from_T(w_at[k * COLS + n]));
+                            const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                            recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                    recent[1] += kg_rounded_mul_T(greater, lesser);
+                            recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                        } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                        lifted += recent[0], plain += recent[1], shrunk += recent[2];
                     }
-                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                    if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
+                    sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                            shrunk / kg_shrink0 / kg_shrink0;
+                    if (!kg_isfinite_T(sum)) scaled0 = shrunk;
                 }
                 const T combined0 = sum;
                 y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));
@@ -2638,7 +2760,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_loop(const stored_t *
         for (i64 k = start; k < KG_MIN(start + 1024, INNER); k++) {
             for (int i = 0; i < HEIGHT; i++) {
                 const i64 m = KG_MIN(top + i, ROWS - 1);
-                lefts[i] = left_fn(kg_from_T(x_at[m * INNER + k]));
+                lefts[i] = left_fn(kg_from_T(x_at[m * INNER + k])) * KG_LIFT;
             }
             for (int j = 0; j < width; j++) {
                 rights[j] = right_fn(kg_from_T(w_at[k * COLS + (left + j)]));
@@ -2654,19 +2776,25 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_loop(const stored_t *
     }
     for (i64 m = top; m < KG_MIN(top + HEIGHT, ROWS); m++) {
         for (i64 n = left; n < left + width; n++) {
+            if (LIFTS) totals[m - top][n - left] = kg_rounded_mul_T(totals[m - top][n - left], 1 / KG_LIFT);
             T scaled0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(totals[m - top][n - left]))) {
-                T earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                    b = right_fn(kg_from_T(w_at[k * COLS + n]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                T lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    T recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                        const T b = right_fn(kg_from_T(w_at[k * COLS + n]));
+                        const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_T(greater, lesser);
+                        recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                totals[m - top][n - left] = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_T(totals[m - top][n - left])) scaled0 = earlier + recent;
+                totals[m - top][n - left] = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                        shrunk / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_T(totals[m - top][n - left])) scaled0 = shrunk;
             }
             const T combined0 = totals[m - top][n - left];
             y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0, scaled0));

@@ -15,6 +15,7 @@
 #define K 20
 #define N 20
 #define G 20
+#define LIFTS 1
 #define GROUP_2 20
 #define ROWS 1
 #define COLS 20
@@ -36,6 +37,7 @@
 #endif
 
 #define KG_INLINE static inline __attribute__((always_inline))
+#define KG_LIFT (LIFTS ? 4294967296.0f : 1.0f) // 2^32
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_UNROLL _Pragma("unroll")
@@ -190,10 +192,6 @@ KG_INLINE float kg_toBFloat16_f32(float x) {
 KG_INLINE float kg_float_of_byte(int x) { return kg_frombits_f32(0x4b400000 + x) - 12582912.0f; }
 
 KG_INLINE i8 kg_widen_i4(u32 low) { return (i32)(low << 28) >> 28; }
-#define kg_shrink0 5.169879e-26f // scales a sum that has overflowed
-KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
-KG_INLINE bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
-#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 
 // A product that is never fused with an addition.
 KG_INLINE float kg_rounded_mul_f32(float a, float b) {
@@ -205,6 +203,11 @@ KG_INLINE float kg_rounded_mul_f32(float a, float b) {
     return a * b;
 #endif
 }
+
+#define kg_shrink0 5.169879e-26f // scales a sum that has overflowed
+KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
+KG_INLINE bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 
 #if KG_PLAN >= 3 && KG_PLAN <= 17
 typedef union { u16 at[16 / sizeof(u16)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_bf16;
@@ -409,7 +412,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
             float rights[WIDTH];
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 const int m = ROWS % DOWN && i == HEIGHT - 1 ? KG_MIN(top + i * DOWN, ROWS - 1) : top + i * DOWN;
-                lefts[i] = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                lefts[i] = left_fn(kg_widen_bf16(x_at[m * INNER + k])) * KG_LIFT;
             }
             KG_UNROLL for (int j = 0; j < WIDTH; j++) {
                 const bool last = ACROSS * WIDTH > COLS && (GAP == 1 || j == WIDTH - 1);
@@ -422,6 +425,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 sums[i][j] = multiplyAdd_fn(sums[i][j], lefts[i], rights[j]);
             }
         }
+    }
+    KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH && LIFTS; at++) {
+        sums[at / WIDTH][at % WIDTH] = kg_rounded_mul_f32(sums[at / WIDTH][at % WIDTH], 1 / KG_LIFT);
     }
     float all = 0;
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
@@ -438,17 +444,22 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
             }
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                float earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                    b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
-                            kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                    recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                float lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    float recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const float a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                        const float b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
+                                kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                        const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_f32(greater, lesser);
+                        recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                        shrunk / kg_shrink0 / kg_shrink0;
             }
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
@@ -468,18 +479,23 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
             }
             float scaled0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                float earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                    b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
-                            kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                    recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                float lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    float recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const float a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                        const float b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
+                                kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                        const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_f32(greater, lesser);
+                        recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
+                sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                        shrunk / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_f32(sum)) scaled0 = shrunk;
             }
             const float combined0 = sum;
             y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
@@ -543,7 +559,7 @@ __kernel KG_RESIDENT_BLOCK void linear_int4_narrow(__global const char *restrict
                         kg_widen_bf16(scale_at[few * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
-                    const float a = left_fn(kg_widen_bf16(x_streamed[u * LINES + line].at[j]));
+                    const float a = left_fn(kg_widen_bf16(x_streamed[u * LINES + line].at[j])) * KG_LIFT;
                     float more = sums[line * FEW + few];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -567,7 +583,7 @@ __kernel KG_RESIDENT_BLOCK void linear_int4_narrow(__global const char *restrict
                         kg_widen_bf16(scale_at[few * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
-                    const float a = left_fn(kg_widen_bf16(x_streamed[u * LINES + line].at[j]));
+                    const float a = left_fn(kg_widen_bf16(x_streamed[u * LINES + line].at[j])) * KG_LIFT;
                     float more = sums[line * FEW + few];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -589,20 +605,26 @@ __kernel KG_RESIDENT_BLOCK void linear_int4_narrow(__global const char *restrict
         if (parts > 1) {
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
         } else {
+            if (LIFTS) sum = kg_rounded_mul_f32(sum, 1 / KG_LIFT);
             float scaled0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                float earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                    b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
-                            kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                    recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                float lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    float recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const float a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                        const float b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
+                                kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                        const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_f32(greater, lesser);
+                        recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
+                sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                        shrunk / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_f32(sum)) scaled0 = shrunk;
             }
             const float combined0 = sum;
             y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
@@ -651,20 +673,26 @@ __kernel KG_RESIDENT_BLOCK void linear_int4_finish(__global const char *restrict
         __global const u16 *scale_at = scale_buf;
         __global const u16 *bias_at = bias_buf;
         __global u16 *y_at = y_buf + batch * N;
+        if (LIFTS) sum = kg_rounded_mul_f32(sum, 1 / KG_LIFT);
         float scaled0 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-            float earlier = 0, recent = 0, a, b;
-            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
-                        kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
-                if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b);
-                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+            float lifted = 0, plain = 0, shrunk = 0;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                float recent[3] = {0};
+                KG_NO_UNROLL do {
+                    const float a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                    const float b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
+                            kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                    const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                    recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                            recent[1] += kg_rounded_mul_f32(greater, lesser);
+                    recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                lifted += recent[0], plain += recent[1], shrunk += recent[2];
             }
-            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
+            sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                    shrunk / kg_shrink0 / kg_shrink0;
+            if (!kg_isfinite_f32(sum)) scaled0 = shrunk;
         }
         const float combined0 = sum;
         y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
@@ -726,7 +754,7 @@ __kernel KG_RESIDENT_BLOCK void linear_int4_narrow(__global const char *restrict
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
                     const float b = right_fn(kg_widen_i4(w_streamed[u * LINES + line].at[j / 2] >> (j & 1) * 4),
-                            kg_widen_bf16(scale_streamed[u * LINES + line].at[0]));
+                            kg_widen_bf16(scale_streamed[u * LINES + line].at[0])) * KG_LIFT;
                     float more = sums[line * FEW + few];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -759,7 +787,7 @@ __kernel KG_RESIDENT_BLOCK void linear_int4_narrow(__global const char *restrict
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
                     const float b = right_fn(kg_widen_i4(w_streamed[u * LINES + line].at[j / 2] >> (j & 1) * 4),
-                            kg_widen_bf16(scale_streamed[u * LINES + line].at[0]));
+                            kg_widen_bf16(scale_streamed[u * LINES + line].at[0])) * KG_LIFT;
                     float more = sums[line * FEW + few];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -781,20 +809,26 @@ __kernel KG_RESIDENT_BLOCK void linear_int4_narrow(__global const char *restrict
         if (parts > 1) {
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
         } else {
+            if (LIFTS) sum = kg_rounded_mul_f32(sum, 1 / KG_LIFT);
             float scaled0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                float earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                    b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
-                            kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                    recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                float lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    float recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const float a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                        const float b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
+                                kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                        const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_f32(greater, lesser);
+                        recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
+                sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                        shrunk / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_f32(sum)) scaled0 = shrunk;
             }
             const float combined0 = sum;
             y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
@@ -875,7 +909,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const float x = left_fn(kg_widen_bf16(x_left[u].at[j]));
-                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x * KG_LIFT;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -915,7 +949,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const float x = left_fn(kg_widen_bf16(x_left[u].at[j]));
-                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x * KG_LIFT;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -984,7 +1018,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const float x = left_fn(kg_widen_bf16(x_left[u].at[j]));
-                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x * KG_LIFT;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1024,7 +1058,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const float x = left_fn(kg_widen_bf16(x_left[u].at[j]));
-                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x * KG_LIFT;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1077,6 +1111,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
             }
         }
     } else {
+        KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH && LIFTS; at++) {
+            sums[at / WIDTH][at % WIDTH] = kg_rounded_mul_f32(sums[at / WIDTH][at % WIDTH], 1 / KG_LIFT);
+        }
         float all = 0;
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
             KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
@@ -1092,17 +1129,23 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                    float earlier = 0, recent = 0, a, b;
-                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                        a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                        b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
-                                kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
-                        if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b);
-                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                        recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                    float lifted = 0, plain = 0, shrunk = 0;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                        float recent[3] = {0};
+                        KG_NO_UNROLL do {
+                            const float a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                            const float b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) +
+                                    (k >> 1)] >> (k & 1) * 4),
+                                    kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                            const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                            recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                                    recent[1] += kg_rounded_mul_f32(greater, lesser);
+                            recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                        } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                        lifted += recent[0], plain += recent[1], shrunk += recent[2];
                     }
-                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                    sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                            shrunk / kg_shrink0 / kg_shrink0;
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
@@ -1120,18 +1163,24 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 }
                 float scaled0 = 0;
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                    float earlier = 0, recent = 0, a, b;
-                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                        a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                        b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
-                                kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
-                        if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b);
-                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                        recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                    float lifted = 0, plain = 0, shrunk = 0;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                        float recent[3] = {0};
+                        KG_NO_UNROLL do {
+                            const float a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                            const float b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) +
+                                    (k >> 1)] >> (k & 1) * 4),
+                                    kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                            const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                            recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                                    recent[1] += kg_rounded_mul_f32(greater, lesser);
+                            recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                        } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                        lifted += recent[0], plain += recent[1], shrunk += recent[2];
                     }
-                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                    if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
+                    sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                            shrunk / kg_shrink0 / kg_shrink0;
+                    if (!kg_isfinite_f32(sum)) scaled0 = shrunk;
                 }
                 const float combined0 = sum;
                 y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
@@ -1207,20 +1256,26 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         __global const u16 *scale_at = scale_buf;
         __global const u16 *bias_at = bias_buf;
         __global u16 *y_at = y_buf + batch * N;
+        if (LIFTS) sum = kg_rounded_mul_f32(sum, 1 / KG_LIFT);
         float scaled0 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-            float earlier = 0, recent = 0, a, b;
-            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
-                        kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
-                if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b);
-                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+            float lifted = 0, plain = 0, shrunk = 0;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                float recent[3] = {0};
+                KG_NO_UNROLL do {
+                    const float a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                    const float b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
+                            kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                    const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                    recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                            recent[1] += kg_rounded_mul_f32(greater, lesser);
+                    recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                lifted += recent[0], plain += recent[1], shrunk += recent[2];
             }
-            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
+            sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                    shrunk / kg_shrink0 / kg_shrink0;
+            if (!kg_isfinite_f32(sum)) scaled0 = shrunk;
         }
         const float combined0 = sum;
         y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
@@ -1302,7 +1357,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const float x = left_fn(kg_widen_bf16(x_left[u].at[j]));
-                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x * KG_LIFT;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1341,7 +1396,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const float x = left_fn(kg_widen_bf16(x_left[u].at[j]));
-                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x * KG_LIFT;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1415,7 +1470,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const float x = left_fn(kg_widen_bf16(x_left[u].at[j]));
-                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x * KG_LIFT;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1454,7 +1509,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const float x = left_fn(kg_widen_bf16(x_left[u].at[j]));
-                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x * KG_LIFT;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1518,6 +1573,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
             }
         }
     } else {
+        KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH && LIFTS; at++) {
+            sums[at / WIDTH][at % WIDTH] = kg_rounded_mul_f32(sums[at / WIDTH][at % WIDTH], 1 / KG_LIFT);
+        }
         float all = 0;
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
             KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
@@ -1533,17 +1591,23 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                    float earlier = 0, recent = 0, a, b;
-                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                        a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                        b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
-                                kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
-                        if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b);
-                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                        recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                    float lifted = 0, plain = 0, shrunk = 0;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                        float recent[3] = {0};
+                        KG_NO_UNROLL do {
+                            const float a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                            const float b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) +
+                                    (k >> 1)] >> (k & 1) * 4),
+                                    kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                            const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                            recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                                    recent[1] += kg_rounded_mul_f32(greater, lesser);
+                            recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                        } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                        lifted += recent[0], plain += recent[1], shrunk += recent[2];
                     }
-                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                    sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                            shrunk / kg_shrink0 / kg_shrink0;
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
@@ -1561,18 +1625,24 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 }
                 float scaled0 = 0;
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                    float earlier = 0, recent = 0, a, b;
-                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                        a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                        b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
-                                kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
-                        if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b);
-                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                        recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                    float lifted = 0, plain = 0, shrunk = 0;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                        float recent[3] = {0};
+                        KG_NO_UNROLL do {
+                            const float a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                            const float b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) +
+                                    (k >> 1)] >> (k & 1) * 4),
+                                    kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                            const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                            recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                                    recent[1] += kg_rounded_mul_f32(greater, lesser);
+                            recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                        } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                        lifted += recent[0], plain += recent[1], shrunk += recent[2];
                     }
-                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                    if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
+                    sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                            shrunk / kg_shrink0 / kg_shrink0;
+                    if (!kg_isfinite_f32(sum)) scaled0 = shrunk;
                 }
                 const float combined0 = sum;
                 y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
@@ -1629,7 +1699,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         for (i64 k = start; k < KG_MIN(start + 1024, INNER); k++) {
             for (int i = 0; i < HEIGHT; i++) {
                 const i64 m = KG_MIN(top + i, ROWS - 1);
-                lefts[i] = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                lefts[i] = left_fn(kg_widen_bf16(x_at[m * INNER + k])) * KG_LIFT;
             }
             for (int j = 0; j < width; j++) {
                 rights[j] = right_fn(kg_widen_i4(w_at[(left + j) * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
@@ -1646,20 +1716,26 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     }
     for (i64 m = top; m < KG_MIN(top + HEIGHT, ROWS); m++) {
         for (i64 n = left; n < left + width; n++) {
+            if (LIFTS) totals[m - top][n - left] = kg_rounded_mul_f32(totals[m - top][n - left], 1 / KG_LIFT);
             float scaled0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(totals[m - top][n - left]))) {
-                float earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                    b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
-                            kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                    recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                float lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    float recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const float a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                        const float b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
+                                kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                        const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_f32(greater, lesser);
+                        recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                totals[m - top][n - left] = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_f32(totals[m - top][n - left])) scaled0 = earlier + recent;
+                totals[m - top][n - left] = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ?
+                        plain : shrunk / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_f32(totals[m - top][n - left])) scaled0 = shrunk;
             }
             const float combined0 = totals[m - top][n - left];
             y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));

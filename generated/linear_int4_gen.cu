@@ -15,6 +15,7 @@
 #define K 20
 #define N 20
 #define G 20
+#define LIFTS 1
 #define GROUP_2 20
 #define ROWS 1
 #define COLS 20
@@ -36,6 +37,7 @@
 #endif
 
 #define KG_INLINE static __device__ __forceinline__
+#define KG_LIFT (LIFTS ? 4294967296.0f : 1.0f) // 2^32
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_SM (__CUDA_ARCH__ / 10)
@@ -203,13 +205,14 @@ KG_INLINE float kg_toBFloat16_f32(float x) {
 KG_INLINE float kg_float_of_byte(int x) { return kg_frombits_f32(0x4b400000 + x) - 12582912.0f; }
 
 KG_INLINE i8 kg_widen_i4(u32 low) { return (i32)(low << 28) >> 28; }
+
+// A product that is never fused with an addition.
+KG_INLINE float kg_rounded_mul_f32(float a, float b) { return __fmul_rn(a, b); }
+
 #define kg_shrink0 5.169879e-26f // scales a sum that has overflowed
 KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
 KG_INLINE bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
 #define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
-
-// A product that is never fused with an addition.
-KG_INLINE float kg_rounded_mul_f32(float a, float b) { return __fmul_rn(a, b); }
 
 #if KG_PLAN >= 1 && KG_PLAN <= 17
 // Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
@@ -284,6 +287,19 @@ KG_INLINE void kg_mma(float *sums, kg_fragment a, kg_fragment b, int half) {
     asm("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 "
             "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" : KG_FOUR(0) : "r"(a.at[0]), "r"(a.at[1]),
             "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[2 * half]), "r"(b.at[2 * half + 1]));
+}
+
+// The same for a fragment or a chunk, in the format of the tensor cores.
+KG_INLINE kg_fragment kg_lifted(kg_fragment x) {
+    const u32 lift = (__float_as_uint(KG_LIFT) >> 16) * 0x10001, zero = 0x80008000;
+    KG_UNROLL for (u32 &word : x.at) {
+        if (LIFTS) asm("fma.rn.bf16x2 %0, %0, %1, %2;" : "+r"(word) : "r"(lift), "r"(zero));
+    }
+    return x;
+}
+KG_INLINE uint4 kg_lifted(uint4 chunk) {
+    const kg_fragment x = kg_lifted(kg_fragment{chunk.x, chunk.y, chunk.z, chunk.w});
+    return {x.at[0], x.at[1], x.at[2], x.at[3]};
 }
 #endif
 
@@ -689,7 +705,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_staged(const u16
             float rights[WIDTH];
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 const int m = ROWS % DOWN && i == HEIGHT - 1 ? KG_MIN(top + i * DOWN, ROWS - 1) : top + i * DOWN;
-                lefts[i] = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                lefts[i] = left_fn(kg_widen_bf16(x_at[m * INNER + k])) * KG_LIFT;
             }
             KG_UNROLL for (int j = 0; j < WIDTH; j++) {
                 const bool last = ACROSS * WIDTH > COLS && (GAP == 1 || j == WIDTH - 1);
@@ -702,6 +718,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_staged(const u16
                 sums[i][j] = multiplyAdd_fn(sums[i][j], lefts[i], rights[j]);
             }
         }
+    }
+    KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH && LIFTS; at++) {
+        sums[at / WIDTH][at % WIDTH] = kg_rounded_mul_f32(sums[at / WIDTH][at % WIDTH], 1 / KG_LIFT);
     }
     float all = 0;
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
@@ -718,17 +737,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_staged(const u16
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
             }
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                float earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                    b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
-                            kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                    recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                float lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    float recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const float a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                        const float b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
+                                kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                        const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_f32(greater, lesser);
+                        recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                        shrunk / kg_shrink0 / kg_shrink0;
             }
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
@@ -748,18 +772,23 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_staged(const u16
             }
             float scaled0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                float earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                    b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
-                            kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                    recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                float lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    float recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const float a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                        const float b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
+                                kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                        const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_f32(greater, lesser);
+                        recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
+                sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                        shrunk / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_f32(sum)) scaled0 = shrunk;
             }
             const float combined0 = sum;
             y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
@@ -840,7 +869,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_streamed(const u
                 bs[u] = kg_dequantize_i4(w_right[u].accesses->at[c], zero, scale);
             }
             KG_UNROLL for (int u = 0; u < LINES; u += 2) {
-                kg_mma_chunks(sums + 2 * u, bs[u], bs[u + 1], as[0]);
+                kg_mma_chunks(sums + 2 * u, bs[u], bs[u + 1], kg_lifted(as[0]));
             }
         }
         KG_UNROLL for (int i = 0; i < 2 * LINES; i++) totals[i] = combine0_fn(totals[i], sums[i]);
@@ -857,20 +886,26 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_streamed(const u
         if (parts > 1) {
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
         } else {
+            if (LIFTS) sum = kg_rounded_mul_f32(sum, 1 / KG_LIFT);
             float scaled0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                float earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                    b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
-                            kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                    recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                float lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    float recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const float a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                        const float b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
+                                kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                        const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_f32(greater, lesser);
+                        recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
+                sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                        shrunk / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_f32(sum)) scaled0 = shrunk;
             }
             const float combined0 = sum;
             y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
@@ -912,20 +947,26 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_finish(const u16
         const u16 *scale_at = scale_buf;
         const u16 *bias_at = bias_buf;
         u16 *y_at = y_buf + batch * N;
+        if (LIFTS) sum = kg_rounded_mul_f32(sum, 1 / KG_LIFT);
         float scaled0 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-            float earlier = 0, recent = 0, a, b;
-            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
-                        kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
-                if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b);
-                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+            float lifted = 0, plain = 0, shrunk = 0;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                float recent[3] = {0};
+                KG_NO_UNROLL do {
+                    const float a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                    const float b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
+                            kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                    const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                    recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                            recent[1] += kg_rounded_mul_f32(greater, lesser);
+                    recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                lifted += recent[0], plain += recent[1], shrunk += recent[2];
             }
-            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
+            sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                    shrunk / kg_shrink0 / kg_shrink0;
+            if (!kg_isfinite_f32(sum)) scaled0 = shrunk;
         }
         const float combined0 = sum;
         y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
@@ -997,7 +1038,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_streamed(const u
                 bs[u] = kg_dequantize_i4(w_right[u].accesses->at[c], zero, scale);
             }
             KG_UNROLL for (int u = 0; u < LINES; u += 2) {
-                kg_mma_chunks(sums + 2 * u, bs[u], bs[u + 1], as[0]);
+                kg_mma_chunks(sums + 2 * u, bs[u], bs[u + 1], kg_lifted(as[0]));
             }
         }
         KG_UNROLL for (int i = 0; i < 2 * LINES; i++) totals[i] = combine0_fn(totals[i], sums[i]);
@@ -1014,20 +1055,26 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_streamed(const u
         if (parts > 1) {
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
         } else {
+            if (LIFTS) sum = kg_rounded_mul_f32(sum, 1 / KG_LIFT);
             float scaled0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                float earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                    b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
-                            kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                    recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                float lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    float recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const float a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                        const float b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
+                                kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                        const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_f32(greater, lesser);
+                        recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
+                sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                        shrunk / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_f32(sum)) scaled0 = shrunk;
             }
             const float combined0 = sum;
             y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
@@ -1072,7 +1119,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_narrow
                         kg_widen_bf16(scale_at[few * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
-                    const float a = left_fn(kg_widen_bf16(x_streamed[u * LINES + line].at[j]));
+                    const float a = left_fn(kg_widen_bf16(x_streamed[u * LINES + line].at[j])) * KG_LIFT;
                     float more = sums[line * FEW + few];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -1096,7 +1143,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_narrow
                         kg_widen_bf16(scale_at[few * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
-                    const float a = left_fn(kg_widen_bf16(x_streamed[u * LINES + line].at[j]));
+                    const float a = left_fn(kg_widen_bf16(x_streamed[u * LINES + line].at[j])) * KG_LIFT;
                     float more = sums[line * FEW + few];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -1118,20 +1165,26 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_narrow
         if (parts > 1) {
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
         } else {
+            if (LIFTS) sum = kg_rounded_mul_f32(sum, 1 / KG_LIFT);
             float scaled0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                float earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                    b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
-                            kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                    recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                float lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    float recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const float a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                        const float b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
+                                kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                        const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_f32(greater, lesser);
+                        recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
+                sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                        shrunk / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_f32(sum)) scaled0 = shrunk;
             }
             const float combined0 = sum;
             y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
@@ -1173,20 +1226,26 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_finish
         const u16 *scale_at = scale_buf;
         const u16 *bias_at = bias_buf;
         u16 *y_at = y_buf + batch * N;
+        if (LIFTS) sum = kg_rounded_mul_f32(sum, 1 / KG_LIFT);
         float scaled0 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-            float earlier = 0, recent = 0, a, b;
-            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
-                        kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
-                if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b);
-                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+            float lifted = 0, plain = 0, shrunk = 0;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                float recent[3] = {0};
+                KG_NO_UNROLL do {
+                    const float a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                    const float b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
+                            kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                    const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                    recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                            recent[1] += kg_rounded_mul_f32(greater, lesser);
+                    recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                lifted += recent[0], plain += recent[1], shrunk += recent[2];
             }
-            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
+            sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                    shrunk / kg_shrink0 / kg_shrink0;
+            if (!kg_isfinite_f32(sum)) scaled0 = shrunk;
         }
         const float combined0 = sum;
         y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
@@ -1241,7 +1300,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_narrow
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
                     const float b = right_fn(kg_widen_i4(w_streamed[u * LINES + line].at[j / 2] >> (j & 1) * 4),
-                            kg_widen_bf16(scale_streamed[u * LINES + line].at[0]));
+                            kg_widen_bf16(scale_streamed[u * LINES + line].at[0])) * KG_LIFT;
                     float more = sums[line * FEW + few];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -1274,7 +1333,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_narrow
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
                     const float b = right_fn(kg_widen_i4(w_streamed[u * LINES + line].at[j / 2] >> (j & 1) * 4),
-                            kg_widen_bf16(scale_streamed[u * LINES + line].at[0]));
+                            kg_widen_bf16(scale_streamed[u * LINES + line].at[0])) * KG_LIFT;
                     float more = sums[line * FEW + few];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -1296,20 +1355,26 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_narrow
         if (parts > 1) {
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
         } else {
+            if (LIFTS) sum = kg_rounded_mul_f32(sum, 1 / KG_LIFT);
             float scaled0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                float earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                    b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
-                            kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                    recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                float lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    float recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const float a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                        const float b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
+                                kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                        const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_f32(greater, lesser);
+                        recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
+                sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                        shrunk / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_f32(sum)) scaled0 = shrunk;
             }
             const float combined0 = sum;
             y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
@@ -1414,20 +1479,26 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_finish
         const u16 *scale_at = scale_buf;
         const u16 *bias_at = bias_buf;
         u16 *y_at = y_buf + batch * N;
+        if (LIFTS) sum = kg_rounded_mul_f32(sum, 1 / KG_LIFT);
         float scaled0 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-            float earlier = 0, recent = 0, a, b;
-            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
-                        kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
-                if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b);
-                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+            float lifted = 0, plain = 0, shrunk = 0;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                float recent[3] = {0};
+                KG_NO_UNROLL do {
+                    const float a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                    const float b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
+                            kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                    const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                    recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                            recent[1] += kg_rounded_mul_f32(greater, lesser);
+                    recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                lifted += recent[0], plain += recent[1], shrunk += recent[2];
             }
-            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
+            sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                    shrunk / kg_shrink0 / kg_shrink0;
+            if (!kg_isfinite_f32(sum)) scaled0 = shrunk;
         }
         const float combined0 = sum;
         y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
@@ -1648,6 +1719,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                     *(kg_pair<float> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
                 }
             } else {
+                KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
+                    sums[at] = kg_rounded_mul_f32(sums[at], 1 / KG_LIFT);
+                }
                 bool vectors = COLS % VECTOR == 0 && kg_aligned(y_buf, VECTOR * sizeof(u16));
                 float *slab = slabs + (warp) * 16 * SLAB;
                 if (kg_shrink0 != 0) {
@@ -1717,21 +1791,27 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                 if (n < COLS) {
                                     float scaled0 = 0;
                                     if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                                        float earlier = 0, recent = 0, a, b;
-                                        KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                                            a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                                            b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) +
-                                                    (k >> 1)] >> (k & 1) * 4),
-                                                    kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) +
-                                                    (i64)((u64)k / GROUP_2)]));
-                                            if (k % 1024 == 0) earlier += recent, recent = 0;
-                                            const bool larger = fabs(a) > fabs(b);
-                                            // the other could underflow
-                                            const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                                            recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                                        float lifted = 0, plain = 0, shrunk = 0;
+                                        KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                                            float recent[3] = {0};
+                                            KG_NO_UNROLL do {
+                                                const float a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                                                const float b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) +
+                                                        (k >> 1)] >> (k & 1) * 4),
+                                                        kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) +
+                                                        (i64)((u64)k / GROUP_2)]));
+                                                const float greater = fabs(a) > fabs(b) ? a : b,
+                                                        lesser = fabs(a) > fabs(b) ? b : a;
+                                                recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                                                        recent[1] += kg_rounded_mul_f32(greater, lesser);
+                                                recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0,
+                                                        lesser);
+                                            } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                                            lifted += recent[0], plain += recent[1], shrunk += recent[2];
                                         }
-                                        sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                                        if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
+                                        sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ?
+                                                plain : shrunk / kg_shrink0 / kg_shrink0;
+                                        if (!kg_isfinite_f32(sum)) scaled0 = shrunk;
                                     }
                                     const float combined0 = sum;
                                     y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0,
@@ -1856,6 +1936,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                     *(kg_pair<float> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
                 }
             } else {
+                KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
+                    sums[at] = kg_rounded_mul_f32(sums[at], 1 / KG_LIFT);
+                }
                 bool vectors = COLS % VECTOR == 0 && kg_aligned(y_buf, VECTOR * sizeof(u16));
                 float *slab = slabs + (warp) * 16 * SLAB;
                 if (kg_shrink0 != 0) {
@@ -1925,21 +2008,27 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                 if (n < COLS) {
                                     float scaled0 = 0;
                                     if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                                        float earlier = 0, recent = 0, a, b;
-                                        KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                                            a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                                            b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) +
-                                                    (k >> 1)] >> (k & 1) * 4),
-                                                    kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) +
-                                                    (i64)((u64)k / GROUP_2)]));
-                                            if (k % 1024 == 0) earlier += recent, recent = 0;
-                                            const bool larger = fabs(a) > fabs(b);
-                                            // the other could underflow
-                                            const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                                            recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                                        float lifted = 0, plain = 0, shrunk = 0;
+                                        KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                                            float recent[3] = {0};
+                                            KG_NO_UNROLL do {
+                                                const float a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                                                const float b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) +
+                                                        (k >> 1)] >> (k & 1) * 4),
+                                                        kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) +
+                                                        (i64)((u64)k / GROUP_2)]));
+                                                const float greater = fabs(a) > fabs(b) ? a : b,
+                                                        lesser = fabs(a) > fabs(b) ? b : a;
+                                                recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                                                        recent[1] += kg_rounded_mul_f32(greater, lesser);
+                                                recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0,
+                                                        lesser);
+                                            } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                                            lifted += recent[0], plain += recent[1], shrunk += recent[2];
                                         }
-                                        sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                                        if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
+                                        sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ?
+                                                plain : shrunk / kg_shrink0 / kg_shrink0;
+                                        if (!kg_isfinite_f32(sum)) scaled0 = shrunk;
                                     }
                                     const float combined0 = sum;
                                     y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0,
@@ -2098,7 +2187,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
                 }
                 KG_UNROLL for (int i = 0; i < KG_SUMS / 4; i++) {
                     const int y = i / (WIDTH / 8), x = i % (WIDTH / 8);
-                    kg_mma(sums + 4 * i, as[step % 2][y], bs[step % 2][x / 2], x % 2);
+                    kg_mma(sums + 4 * i, kg_lifted(as[step % 2][y]), bs[step % 2][x / 2], x % 2);
                 }
             }
         }
@@ -2122,6 +2211,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
             *(kg_pair<float> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
         }
     } else {
+        KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
+            sums[at] = kg_rounded_mul_f32(sums[at], 1 / KG_LIFT);
+        }
         bool vectors = COLS % VECTOR == 0 && kg_aligned(y_buf, VECTOR * sizeof(u16));
         float *slab = slabs + (warp) * 16 * SLAB;
         if (kg_shrink0 != 0) {
@@ -2189,20 +2281,26 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
                         if (n < COLS) {
                             float scaled0 = 0;
                             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                                float earlier = 0, recent = 0, a, b;
-                                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                                    a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                                    b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
-                                            kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) +
-                                            (i64)((u64)k / GROUP_2)]));
-                                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                                    const bool larger = fabs(a) > fabs(b);
-                                    // the other could underflow
-                                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                                    recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                                float lifted = 0, plain = 0, shrunk = 0;
+                                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                                    float recent[3] = {0};
+                                    KG_NO_UNROLL do {
+                                        const float a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                                        const float b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) +
+                                                (k >> 1)] >> (k & 1) * 4),
+                                                kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) +
+                                                (i64)((u64)k / GROUP_2)]));
+                                        const float greater = fabs(a) > fabs(b) ? a : b,
+                                                lesser = fabs(a) > fabs(b) ? b : a;
+                                        recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                                                recent[1] += kg_rounded_mul_f32(greater, lesser);
+                                        recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                                 }
-                                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                                if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
+                                sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                                        shrunk / kg_shrink0 / kg_shrink0;
+                                if (!kg_isfinite_f32(sum)) scaled0 = shrunk;
                             }
                             const float combined0 = sum;
                             y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
@@ -2256,20 +2354,26 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_finish(const u16
         const u16 *scale_at = scale_buf;
         const u16 *bias_at = bias_buf;
         u16 *y_at = y_buf + batch * N;
+        if (LIFTS) sum = kg_rounded_mul_f32(sum, 1 / KG_LIFT);
         float scaled0 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-            float earlier = 0, recent = 0, a, b;
-            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
-                        kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
-                if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b);
-                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+            float lifted = 0, plain = 0, shrunk = 0;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                float recent[3] = {0};
+                KG_NO_UNROLL do {
+                    const float a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                    const float b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
+                            kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                    const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                    recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                            recent[1] += kg_rounded_mul_f32(greater, lesser);
+                    recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                lifted += recent[0], plain += recent[1], shrunk += recent[2];
             }
-            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
+            sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                    shrunk / kg_shrink0 / kg_shrink0;
+            if (!kg_isfinite_f32(sum)) scaled0 = shrunk;
         }
         const float combined0 = sum;
         y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
@@ -2446,7 +2550,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
                 }
                 KG_UNROLL for (int i = 0; i < KG_SUMS / 4; i++) {
                     const int y = i / (WIDTH / 8), x = i % (WIDTH / 8);
-                    kg_mma(sums + 4 * i, as[step % 2][y], bs[step % 2][x / 2], x % 2);
+                    kg_mma(sums + 4 * i, kg_lifted(as[step % 2][y]), bs[step % 2][x / 2], x % 2);
                 }
             }
         }
@@ -2470,6 +2574,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
             *(kg_pair<float> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
         }
     } else {
+        KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
+            sums[at] = kg_rounded_mul_f32(sums[at], 1 / KG_LIFT);
+        }
         bool vectors = COLS % VECTOR == 0 && kg_aligned(y_buf, VECTOR * sizeof(u16));
         float *slab = slabs + (warp) * 16 * SLAB;
         if (kg_shrink0 != 0) {
@@ -2537,20 +2644,26 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
                         if (n < COLS) {
                             float scaled0 = 0;
                             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                                float earlier = 0, recent = 0, a, b;
-                                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                                    a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                                    b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
-                                            kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) +
-                                            (i64)((u64)k / GROUP_2)]));
-                                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                                    const bool larger = fabs(a) > fabs(b);
-                                    // the other could underflow
-                                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                                    recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                                float lifted = 0, plain = 0, shrunk = 0;
+                                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                                    float recent[3] = {0};
+                                    KG_NO_UNROLL do {
+                                        const float a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                                        const float b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) +
+                                                (k >> 1)] >> (k & 1) * 4),
+                                                kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) +
+                                                (i64)((u64)k / GROUP_2)]));
+                                        const float greater = fabs(a) > fabs(b) ? a : b,
+                                                lesser = fabs(a) > fabs(b) ? b : a;
+                                        recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                                                recent[1] += kg_rounded_mul_f32(greater, lesser);
+                                        recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                                 }
-                                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                                if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
+                                sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                                        shrunk / kg_shrink0 / kg_shrink0;
+                                if (!kg_isfinite_f32(sum)) scaled0 = shrunk;
                             }
                             const float combined0 = sum;
                             y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
@@ -2627,7 +2740,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const float x = left_fn(kg_widen_bf16(x_left[u].at[j]));
-                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x * KG_LIFT;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2667,7 +2780,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const float x = left_fn(kg_widen_bf16(x_left[u].at[j]));
-                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x * KG_LIFT;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2736,7 +2849,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const float x = left_fn(kg_widen_bf16(x_left[u].at[j]));
-                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x * KG_LIFT;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2776,7 +2889,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const float x = left_fn(kg_widen_bf16(x_left[u].at[j]));
-                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x * KG_LIFT;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2829,6 +2942,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
             }
         }
     } else {
+        KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH && LIFTS; at++) {
+            sums[at / WIDTH][at % WIDTH] = kg_rounded_mul_f32(sums[at / WIDTH][at % WIDTH], 1 / KG_LIFT);
+        }
         float all = 0;
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
             KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
@@ -2844,17 +2960,23 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                    float earlier = 0, recent = 0, a, b;
-                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                        a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                        b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
-                                kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
-                        if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b);
-                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                        recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                    float lifted = 0, plain = 0, shrunk = 0;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                        float recent[3] = {0};
+                        KG_NO_UNROLL do {
+                            const float a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                            const float b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) +
+                                    (k >> 1)] >> (k & 1) * 4),
+                                    kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                            const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                            recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                                    recent[1] += kg_rounded_mul_f32(greater, lesser);
+                            recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                        } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                        lifted += recent[0], plain += recent[1], shrunk += recent[2];
                     }
-                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                    sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                            shrunk / kg_shrink0 / kg_shrink0;
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
@@ -2872,18 +2994,24 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
                 }
                 float scaled0 = 0;
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                    float earlier = 0, recent = 0, a, b;
-                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                        a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                        b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
-                                kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
-                        if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b);
-                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                        recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                    float lifted = 0, plain = 0, shrunk = 0;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                        float recent[3] = {0};
+                        KG_NO_UNROLL do {
+                            const float a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                            const float b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) +
+                                    (k >> 1)] >> (k & 1) * 4),
+                                    kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                            const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                            recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                                    recent[1] += kg_rounded_mul_f32(greater, lesser);
+                            recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                        } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                        lifted += recent[0], plain += recent[1], shrunk += recent[2];
                     }
-                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                    if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
+                    sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                            shrunk / kg_shrink0 / kg_shrink0;
+                    if (!kg_isfinite_f32(sum)) scaled0 = shrunk;
                 }
                 const float combined0 = sum;
                 y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
@@ -2974,7 +3102,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const float x = left_fn(kg_widen_bf16(x_left[u].at[j]));
-                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x * KG_LIFT;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -3013,7 +3141,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const float x = left_fn(kg_widen_bf16(x_left[u].at[j]));
-                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x * KG_LIFT;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -3087,7 +3215,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const float x = left_fn(kg_widen_bf16(x_left[u].at[j]));
-                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x * KG_LIFT;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -3126,7 +3254,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const float x = left_fn(kg_widen_bf16(x_left[u].at[j]));
-                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x * KG_LIFT;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -3190,6 +3318,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
             }
         }
     } else {
+        KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH && LIFTS; at++) {
+            sums[at / WIDTH][at % WIDTH] = kg_rounded_mul_f32(sums[at / WIDTH][at % WIDTH], 1 / KG_LIFT);
+        }
         float all = 0;
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
             KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
@@ -3205,17 +3336,23 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                    float earlier = 0, recent = 0, a, b;
-                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                        a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                        b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
-                                kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
-                        if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b);
-                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                        recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                    float lifted = 0, plain = 0, shrunk = 0;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                        float recent[3] = {0};
+                        KG_NO_UNROLL do {
+                            const float a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                            const float b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) +
+                                    (k >> 1)] >> (k & 1) * 4),
+                                    kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                            const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                            recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                                    recent[1] += kg_rounded_mul_f32(greater, lesser);
+                            recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                        } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                        lifted += recent[0], plain += recent[1], shrunk += recent[2];
                     }
-                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                    sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                            shrunk / kg_shrink0 / kg_shrink0;
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
@@ -3233,18 +3370,24 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
                 }
                 float scaled0 = 0;
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-                    float earlier = 0, recent = 0, a, b;
-                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                        a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                        b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
-                                kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
-                        if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b);
-                        const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                        recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                    float lifted = 0, plain = 0, shrunk = 0;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                        float recent[3] = {0};
+                        KG_NO_UNROLL do {
+                            const float a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                            const float b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) +
+                                    (k >> 1)] >> (k & 1) * 4),
+                                    kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                            const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                            recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                                    recent[1] += kg_rounded_mul_f32(greater, lesser);
+                            recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                        } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                        lifted += recent[0], plain += recent[1], shrunk += recent[2];
                     }
-                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                    if (!kg_isfinite_f32(sum)) scaled0 = earlier + recent;
+                    sum = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ? plain :
+                            shrunk / kg_shrink0 / kg_shrink0;
+                    if (!kg_isfinite_f32(sum)) scaled0 = shrunk;
                 }
                 const float combined0 = sum;
                 y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));
@@ -3291,7 +3434,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_loop(const u16 *
         for (i64 k = start; k < KG_MIN(start + 1024, INNER); k++) {
             for (int i = 0; i < HEIGHT; i++) {
                 const i64 m = KG_MIN(top + i, ROWS - 1);
-                lefts[i] = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                lefts[i] = left_fn(kg_widen_bf16(x_at[m * INNER + k])) * KG_LIFT;
             }
             for (int j = 0; j < width; j++) {
                 rights[j] = right_fn(kg_widen_i4(w_at[(left + j) * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
@@ -3308,20 +3451,26 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_loop(const u16 *
     }
     for (i64 m = top; m < KG_MIN(top + HEIGHT, ROWS); m++) {
         for (i64 n = left; n < left + width; n++) {
+            if (LIFTS) totals[m - top][n - left] = kg_rounded_mul_f32(totals[m - top][n - left], 1 / KG_LIFT);
             float scaled0 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(totals[m - top][n - left]))) {
-                float earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                    b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
-                            kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                    recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                float lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    float recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const float a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                        const float b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
+                                kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                        const float greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_f32(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_f32(greater, lesser);
+                        recent[2] += kg_rounded_mul_f32(greater * kg_shrink0 * kg_shrink0, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                totals[m - top][n - left] = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_f32(totals[m - top][n - left])) scaled0 = earlier + recent;
+                totals[m - top][n - left] = kg_isfinite_f32(lifted) ? lifted / KG_LIFT : kg_isfinite_f32(plain) ?
+                        plain : shrunk / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_f32(totals[m - top][n - left])) scaled0 = shrunk;
             }
             const float combined0 = totals[m - top][n - left];
             y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0, scaled0));

@@ -17,6 +17,7 @@
 #define KG_PLAN 0
 #define K 20
 #define N 20
+#define LIFTS 0
 #define ROWS 1
 #define COLS 20
 #define INNER 20

@@ -17,6 +17,7 @@
 #define KG_PLAN 0
 #define K 20
 #define N 20
+#define LIFTS 0
 #define ROWS 1
 #define COLS 20
 #define INNER 20
@@ -470,6 +471,15 @@ KG_INLINE void kg_mma(i32 *sums, kg_fragment a, kg_fragment b, int half) {
     asm("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 "
             "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" : KG_FOUR(0) : "r"(a.at[0]), "r"(a.at[1]),
             "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[2 * half]), "r"(b.at[2 * half + 1]));
+}
+
+// The same for a fragment or a chunk, in the format of the tensor cores.
+KG_INLINE kg_fragment kg_lifted(kg_fragment x) {
+    return x;
+}
+KG_INLINE uint4 kg_lifted(uint4 chunk) {
+    const kg_fragment x = kg_lifted(kg_fragment{chunk.x, chunk.y, chunk.z, chunk.w});
+    return {x.at[0], x.at[1], x.at[2], x.at[3]};
 }
 #endif
 
@@ -1285,7 +1295,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int8_warps(
                 }
                 KG_UNROLL for (int i = 0; i < KG_SUMS / 4; i++) {
                     const int y = i / (WIDTH / 8), x = i % (WIDTH / 8);
-                    kg_mma(sums + 4 * i, as[step % 2][y], bs[step % 2][x / 2], x % 2);
+                    kg_mma(sums + 4 * i, kg_lifted(as[step % 2][y]), bs[step % 2][x / 2], x % 2);
                 }
             }
         }
@@ -1579,7 +1589,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int8_warps(const i8 *
                 }
                 KG_UNROLL for (int i = 0; i < KG_SUMS / 4; i++) {
                     const int y = i / (WIDTH / 8), x = i % (WIDTH / 8);
-                    kg_mma(sums + 4 * i, as[step % 2][y], bs[step % 2][x / 2], x % 2);
+                    kg_mma(sums + 4 * i, kg_lifted(as[step % 2][y]), bs[step % 2][x / 2], x % 2);
                 }
             }
         }

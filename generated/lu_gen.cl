@@ -46,7 +46,6 @@ typedef double T;
 
 #if KG_VARIANT == 0
 KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
-KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 KG_INLINE u32 kg_bits_T(T x) { return as_uint(x); }
 
 // As in Go, NaN is passed on, and -0 is less than 0.
@@ -60,6 +59,7 @@ KG_INLINE T kg_max_T(T a, T b) {
 #endif
 }
 
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 KG_INLINE float kg_frombits_f32(u32 x) { return as_float(x); }
 KG_INLINE u32 kg_bits_f32(float x) { return as_uint(x); }
 
@@ -100,7 +100,6 @@ KG_INLINE T kg_div_T(T a, T b) {
 }
 #elif KG_VARIANT == 1
 KG_INLINE T kg_frombits_T(u64 x) { return as_double(x); }
-KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
 KG_INLINE u64 kg_bits_T(T x) { return as_ulong(x); }
 
 // As in Go, NaN is passed on, and -0 is less than 0.
@@ -109,6 +108,7 @@ KG_INLINE T kg_max_T(T a, T b) {
     return a > b || a != a ? a : a == b ? tie : b;
 }
 
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
 KG_INLINE double kg_frombits_f64(u64 x) { return as_double(x); }
 KG_INLINE u64 kg_bits_f64(double x) { return as_ulong(x); }
 
@@ -153,23 +153,32 @@ KG_INLINE void kg_meet(void) {
 #endif
 }
 
-KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
 KG_INLINE T kg_abs_T(T x) { return fabs(x); }
+KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
+KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
+KG_INLINE i64 kg_ilogb_T(T x) { return ilogb(x); }
+KG_INLINE T kg_ldexp_T(T x, i32 exponent) { return ldexp(x, exponent); }
+
+// Intel's vectoriser can miscompile a sum beside a reduction that is written with a comparison.
+KG_INLINE i64 kg_max_i64(i64 a, i64 b) { return max(a, b); }
 
 // Intel's vectoriser can miscompile a sum beside a reduction that is written with a comparison.
 KG_INLINE i64 kg_min_i64(i64 a, i64 b) { return min(a, b); }
+
+KG_INLINE i64 kg_sub_i64(i64 a, i64 b) { return (i64)((u64)a - (u64)b); }
 
 KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
     const kg_fault fault = {code, index, length};
     return fault;
 }
 
-#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
-#define KG_NO_FAULT kg_failure(0, 0, 0)
+#define KG_ZERO_DIVISOR(site) kg_failure((site) * 4u + 2, 0, 0)
 KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
+#define KG_NO_FAULT kg_failure(0, 0, 0)
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
 
 #if KG_PLAN == 0
-// Gives each thread the merge of the whole team's values, in a fixed order.
+// Gives each thread the merge of the whole team's values, in a fixed order. The team meets in it.
 KG_INLINE bool kg_across_or_bool(bool value, __local u64 *words) {
 #if TEAM > 1
     __local u8 *slots = (__local u8 *)words;
@@ -189,7 +198,7 @@ KG_INLINE bool kg_across_or_bool(bool value, __local u64 *words) {
     return value;
 }
 
-// Gives each thread the merge of the whole team's values, in a fixed order.
+// Gives each thread the merge of the whole team's values, in a fixed order. The team meets in it.
 KG_INLINE i64 kg_across_min_i64(i64 value, __local u64 *words) {
 #if TEAM > 1
     __local i64 *slots = (__local i64 *)words;
@@ -211,7 +220,7 @@ KG_INLINE i64 kg_across_min_i64(i64 value, __local u64 *words) {
 #endif
 
 #if KG_VARIANT == 0 && KG_PLAN == 0
-// Gives each thread the merge of the whole team's values, in a fixed order.
+// Gives each thread the merge of the whole team's values, in a fixed order. The team meets in it.
 KG_INLINE float kg_across_max_f32(float value, __local u64 *words) {
 #if TEAM > 1
     __local float *slots = (__local float *)words;
@@ -231,7 +240,7 @@ KG_INLINE float kg_across_max_f32(float value, __local u64 *words) {
     return value;
 }
 #elif KG_PLAN == 2
-// Gives each thread the merge of the whole team's values, in a fixed order.
+// Gives each thread the merge of the whole team's values, in a fixed order. The team meets in it.
 KG_INLINE bool kg_across_or_bool(bool value, __global u64 *words) {
 #if TEAM > 1
     __global u8 *slots = (__global u8 *)words;
@@ -251,7 +260,7 @@ KG_INLINE bool kg_across_or_bool(bool value, __global u64 *words) {
     return value;
 }
 
-// Gives each thread the merge of the whole team's values, in a fixed order.
+// Gives each thread the merge of the whole team's values, in a fixed order. The team meets in it.
 KG_INLINE i64 kg_across_min_i64(i64 value, __global u64 *words) {
 #if TEAM > 1
     __global i64 *slots = (__global i64 *)words;
@@ -273,7 +282,7 @@ KG_INLINE i64 kg_across_min_i64(i64 value, __global u64 *words) {
 #endif
 
 #if KG_VARIANT == 0 && KG_PLAN == 2
-// Gives each thread the merge of the whole team's values, in a fixed order.
+// Gives each thread the merge of the whole team's values, in a fixed order. The team meets in it.
 KG_INLINE float kg_across_max_f32(float value, __global u64 *words) {
 #if TEAM > 1
     __global float *slots = (__global float *)words;
@@ -293,7 +302,7 @@ KG_INLINE float kg_across_max_f32(float value, __global u64 *words) {
     return value;
 }
 #elif KG_VARIANT == 1 && KG_PLAN == 0
-// Gives each thread the merge of the whole team's values, in a fixed order.
+// Gives each thread the merge of the whole team's values, in a fixed order. The team meets in it.
 KG_INLINE double kg_across_max_f64(double value, __local u64 *words) {
 #if TEAM > 1
     __local double *slots = (__local double *)words;
@@ -313,7 +322,7 @@ KG_INLINE double kg_across_max_f64(double value, __local u64 *words) {
     return value;
 }
 #elif KG_VARIANT == 1 && KG_PLAN == 2
-// Gives each thread the merge of the whole team's values, in a fixed order.
+// Gives each thread the merge of the whole team's values, in a fixed order. The team meets in it.
 KG_INLINE double kg_across_max_f64(double value, __global u64 *words) {
 #if TEAM > 1
     __global double *slots = (__global double *)words;
@@ -333,6 +342,36 @@ KG_INLINE double kg_across_max_f64(double value, __global u64 *words) {
     return value;
 }
 #endif
+
+#if KG_PLAN == 0
+typedef struct { T at[(N + TEAM - 1) / TEAM]; } T_array_type;
+#endif
+
+KG_INLINE T ldexp_fn(T x, i64 exponent) {
+    return kg_ldexp_T(x, (i32)kg_max_i64(-4096, kg_min_i64(exponent, 4096)));
+}
+
+KG_INLINE void frexp_fn(T x, T *out, i64 *out_2) {
+    if (x == (T)0 || !kg_isfinite_T(x)) {
+        *out = x;
+        *out_2 = 0;
+        return;
+    }
+    i64 exponent = kg_add_i64(kg_ilogb_T(x), 1);
+    *out = ldexp_fn(x, kg_sub_i64(0, exponent));
+    *out_2 = exponent;
+    return;
+}
+
+KG_INLINE kg_fault raising_fn(T x, i64 power, T *out) {
+    T result;
+    i64 exponent;
+    frexp_fn(x, &result, &exponent);
+    if (power == 0) return KG_ZERO_DIVISOR(1);
+    *out = kg_where_T(kg_isfinite_T(x),
+            ldexp_fn((T)1, kg_min_i64(kg_max_i64(kg_sub_i64(60, exponent), 0) / power, 120)), (T)1);
+    return KG_NO_FAULT;
+}
 
 #if KG_VARIANT == 0 && KG_PLAN == 0
 KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local T *a, __local i32 *pivots,
@@ -369,24 +408,53 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
         }
         shrunk[i / N * ((i64)N | PADDED) + i % N] = zero_2;
     }
+    T_array_type scale = {0};
     bool huge = false;
+    bool failed = false;
     bool huge_part = false;
     kg_meet();
-#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * (1 + N + N + 5) <= 4000
     #pragma unroll
 #endif
-    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
-        i64 t = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N * (i64)N % TEAM) != 0 && t >= ((i64)N * (i64)N)) {
+    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+        i64 j = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N % TEAM) != 0 && j >= N) {
             continue;
         }
-        huge_part = huge_part || !kg_isfinite_T(a[t / N * ((i64)N | PADDED) + t % N] * (T)1.8446744e+19f);
+        T peak = (T)0;
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 i = 0; i < N; i++) {
+            peak = kg_max_T(peak, kg_abs_T(a[i * ((i64)N | PADDED) + j]));
+        }
+        T result;
+        {
+            const kg_fault fault = raising_fn(peak, 1, &result);
+            if (fault.code) {
+                kg_report(slot, fault, item, 0);
+                failed = true;
+                continue;
+            }
+        }
+        scale.at[step] = result;
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 i = 0; i < N; i++) {
+            a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] * scale.at[step];
+        }
+        huge_part = huge_part || !kg_isfinite_T(peak * (T)1.8446744e+19f);
+    }
+    failed = kg_across_or_bool(failed, partials);
+    if (failed) {
+        return KG_NO_FAULT;
     }
     huge_part = kg_across_or_bool(huge_part, partials);
     huge = huge || huge_part;
 #if N <= 4 && N * ((N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 4 + 1) + (N + TEAM - 1) / TEAM * 3 + 1 + \
         (N + TEAM - 1) / TEAM * 11 + 1 + (N + TEAM - 1) / TEAM * 3 + \
-        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) + 16) <= 2500
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) + 14) <= 2500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
@@ -445,8 +513,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
         if (lane == 0u) {
             pivots[k] = (i32)row;
         }
-        bool failed = false;
-        kg_meet();
+        bool failed_2 = false;
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 11 <= 2500
         #pragma unroll
 #endif
@@ -457,13 +524,13 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
             }
             i64 k_2 = row;
             if ((u64)k_2 >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(12, k_2, N), item, 0);
-                failed = true;
+                kg_report(slot, KG_BAD_INDEX(19, k_2, N), item, 0);
+                failed_2 = true;
                 continue;
             }
             if ((u64)row >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(12, row, N), item, 0);
-                failed = true;
+                kg_report(slot, KG_BAD_INDEX(19, row, N), item, 0);
+                failed_2 = true;
                 continue;
             }
             T old = a[k * ((i64)N | PADDED) + j];
@@ -472,13 +539,13 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
             if (huge) {
                 i64 k_3 = row;
                 if ((u64)k_3 >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(14, k_3, N), item, 0);
-                    failed = true;
+                    kg_report(slot, KG_BAD_INDEX(21, k_3, N), item, 0);
+                    failed_2 = true;
                     continue;
                 }
                 if ((u64)row >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(14, row, N), item, 0);
-                    failed = true;
+                    kg_report(slot, KG_BAD_INDEX(21, row, N), item, 0);
+                    failed_2 = true;
                     continue;
                 }
                 bool old_2 = (shrunk[k * ((i64)N | PADDED) + j] != 0);
@@ -489,11 +556,10 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
                 }
             }
         }
-        failed = kg_across_or_bool(failed, partials);
-        if (failed) {
+        failed_2 = kg_across_or_bool(failed_2, partials);
+        if (failed_2) {
             return KG_NO_FAULT;
         }
-        kg_meet();
         T pivot = a[k * ((i64)N | PADDED) + k];
         kg_meet();
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
@@ -552,6 +618,23 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
                     }
                 }
             }
+        }
+    }
+    kg_meet();
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * (1 + N / 2 + 2) <= 4000
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+        i64 j = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N % TEAM) != 0 && j >= N) {
+            continue;
+        }
+        i64 count = j + 1;
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 i = 0; i < count; i++) {
+            a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] * kg_div_T((T)1, scale.at[step]);
         }
     }
     kg_meet();
@@ -579,7 +662,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
 }
 #elif KG_VARIANT == 0 && KG_PLAN == 2
 KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global T *a, __global i32 *pivots,
-        __global u8 *shrunk, __global u64 *partials, u32 lane, __global u32 *slot, i64 item) {
+        __global u8 *shrunk, __global T *scale, __global u64 *partials, u32 lane, __global u32 *slot, i64 item) {
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
@@ -612,24 +695,63 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
         }
         shrunk[i / N * ((i64)N | PADDED) + i % N] = zero_2;
     }
-    bool huge = false;
-    bool huge_part = false;
-    kg_meet();
-#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
+    T zero_3 = (T)0;
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
-    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
-        i64 t = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N * (i64)N % TEAM) != 0 && t >= ((i64)N * (i64)N)) {
+    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+        i64 i = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N % TEAM) != 0 && i >= N) {
             continue;
         }
-        huge_part = huge_part || !kg_isfinite_T(a[t / N * ((i64)N | PADDED) + t % N] * (T)1.8446744e+19f);
+        scale[i] = zero_3;
+    }
+    bool huge = false;
+    bool failed = false;
+    bool huge_part = false;
+    kg_meet();
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * (1 + N + N + 5) <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+        i64 j = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N % TEAM) != 0 && j >= N) {
+            continue;
+        }
+        T peak = (T)0;
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 i = 0; i < N; i++) {
+            peak = kg_max_T(peak, kg_abs_T(a[i * ((i64)N | PADDED) + j]));
+        }
+        T result;
+        {
+            const kg_fault fault = raising_fn(peak, 1, &result);
+            if (fault.code) {
+                kg_report(slot, fault, item, 0);
+                failed = true;
+                continue;
+            }
+        }
+        scale[j] = result;
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 i = 0; i < N; i++) {
+            a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] * scale[j];
+        }
+        huge_part = huge_part || !kg_isfinite_T(peak * (T)1.8446744e+19f);
+    }
+    failed = kg_across_or_bool(failed, partials);
+    if (failed) {
+        return KG_NO_FAULT;
     }
     huge_part = kg_across_or_bool(huge_part, partials);
     huge = huge || huge_part;
 #if N <= 4 && N * ((N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 4 + 1) + (N + TEAM - 1) / TEAM * 3 + 1 + \
         (N + TEAM - 1) / TEAM * 11 + 1 + (N + TEAM - 1) / TEAM * 3 + \
-        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) + 16) <= 2500
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) + 14) <= 2500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
@@ -688,8 +810,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
         if (lane == 0u) {
             pivots[k] = (i32)row;
         }
-        bool failed = false;
-        kg_meet();
+        bool failed_2 = false;
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 11 <= 2500
         #pragma unroll
 #endif
@@ -700,13 +821,13 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
             }
             i64 k_2 = row;
             if ((u64)k_2 >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(12, k_2, N), item, 0);
-                failed = true;
+                kg_report(slot, KG_BAD_INDEX(19, k_2, N), item, 0);
+                failed_2 = true;
                 continue;
             }
             if ((u64)row >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(12, row, N), item, 0);
-                failed = true;
+                kg_report(slot, KG_BAD_INDEX(19, row, N), item, 0);
+                failed_2 = true;
                 continue;
             }
             T old = a[k * ((i64)N | PADDED) + j];
@@ -715,13 +836,13 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
             if (huge) {
                 i64 k_3 = row;
                 if ((u64)k_3 >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(14, k_3, N), item, 0);
-                    failed = true;
+                    kg_report(slot, KG_BAD_INDEX(21, k_3, N), item, 0);
+                    failed_2 = true;
                     continue;
                 }
                 if ((u64)row >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(14, row, N), item, 0);
-                    failed = true;
+                    kg_report(slot, KG_BAD_INDEX(21, row, N), item, 0);
+                    failed_2 = true;
                     continue;
                 }
                 bool old_2 = (shrunk[k * ((i64)N | PADDED) + j] != 0);
@@ -732,11 +853,10 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
                 }
             }
         }
-        failed = kg_across_or_bool(failed, partials);
-        if (failed) {
+        failed_2 = kg_across_or_bool(failed_2, partials);
+        if (failed_2) {
             return KG_NO_FAULT;
         }
-        kg_meet();
         T pivot = a[k * ((i64)N | PADDED) + k];
         kg_meet();
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
@@ -795,6 +915,23 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
                     }
                 }
             }
+        }
+    }
+    kg_meet();
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * (1 + N / 2 + 2) <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+        i64 j = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N % TEAM) != 0 && j >= N) {
+            continue;
+        }
+        i64 count = j + 1;
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 i = 0; i < count; i++) {
+            a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] * kg_div_T((T)1, scale[j]);
         }
     }
     kg_meet();
@@ -855,24 +992,53 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
         }
         shrunk[i / N * ((i64)N | PADDED) + i % N] = zero_2;
     }
+    T_array_type scale = {0};
     bool huge = false;
+    bool failed = false;
     bool huge_part = false;
     kg_meet();
-#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * (1 + N + N + 5) <= 4000
     #pragma unroll
 #endif
-    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
-        i64 t = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N * (i64)N % TEAM) != 0 && t >= ((i64)N * (i64)N)) {
+    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+        i64 j = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N % TEAM) != 0 && j >= N) {
             continue;
         }
-        huge_part = huge_part || !kg_isfinite_T(a[t / N * ((i64)N | PADDED) + t % N] * (T)1.8446744e+19f);
+        T peak = (T)0;
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 i = 0; i < N; i++) {
+            peak = kg_max_T(peak, kg_abs_T(a[i * ((i64)N | PADDED) + j]));
+        }
+        T result;
+        {
+            const kg_fault fault = raising_fn(peak, 1, &result);
+            if (fault.code) {
+                kg_report(slot, fault, item, 0);
+                failed = true;
+                continue;
+            }
+        }
+        scale.at[step] = result;
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 i = 0; i < N; i++) {
+            a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] * scale.at[step];
+        }
+        huge_part = huge_part || !kg_isfinite_T(peak * (T)1.8446744e+19f);
+    }
+    failed = kg_across_or_bool(failed, partials);
+    if (failed) {
+        return KG_NO_FAULT;
     }
     huge_part = kg_across_or_bool(huge_part, partials);
     huge = huge || huge_part;
 #if N <= 4 && N * ((N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 4 + 1) + (N + TEAM - 1) / TEAM * 3 + 1 + \
         (N + TEAM - 1) / TEAM * 11 + 1 + (N + TEAM - 1) / TEAM * 3 + \
-        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) + 16) <= 2500
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) + 14) <= 2500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
@@ -931,8 +1097,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
         if (lane == 0u) {
             pivots[k] = (i32)row;
         }
-        bool failed = false;
-        kg_meet();
+        bool failed_2 = false;
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 11 <= 2500
         #pragma unroll
 #endif
@@ -943,13 +1108,13 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
             }
             i64 k_2 = row;
             if ((u64)k_2 >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(12, k_2, N), item, 0);
-                failed = true;
+                kg_report(slot, KG_BAD_INDEX(19, k_2, N), item, 0);
+                failed_2 = true;
                 continue;
             }
             if ((u64)row >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(12, row, N), item, 0);
-                failed = true;
+                kg_report(slot, KG_BAD_INDEX(19, row, N), item, 0);
+                failed_2 = true;
                 continue;
             }
             T old = a[k * ((i64)N | PADDED) + j];
@@ -958,13 +1123,13 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
             if (huge) {
                 i64 k_3 = row;
                 if ((u64)k_3 >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(14, k_3, N), item, 0);
-                    failed = true;
+                    kg_report(slot, KG_BAD_INDEX(21, k_3, N), item, 0);
+                    failed_2 = true;
                     continue;
                 }
                 if ((u64)row >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(14, row, N), item, 0);
-                    failed = true;
+                    kg_report(slot, KG_BAD_INDEX(21, row, N), item, 0);
+                    failed_2 = true;
                     continue;
                 }
                 bool old_2 = (shrunk[k * ((i64)N | PADDED) + j] != 0);
@@ -975,11 +1140,10 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
                 }
             }
         }
-        failed = kg_across_or_bool(failed, partials);
-        if (failed) {
+        failed_2 = kg_across_or_bool(failed_2, partials);
+        if (failed_2) {
             return KG_NO_FAULT;
         }
-        kg_meet();
         T pivot = a[k * ((i64)N | PADDED) + k];
         kg_meet();
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
@@ -1041,6 +1205,23 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
         }
     }
     kg_meet();
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * (1 + N / 2 + 2) <= 4000
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+        i64 j = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N % TEAM) != 0 && j >= N) {
+            continue;
+        }
+        i64 count = j + 1;
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 i = 0; i < count; i++) {
+            a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] * kg_div_T((T)1, scale.at[step]);
+        }
+    }
+    kg_meet();
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
@@ -1065,7 +1246,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
 }
 #elif KG_VARIANT == 1 && KG_PLAN == 2
 KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global T *a, __global i32 *pivots,
-        __global u8 *shrunk, __global u64 *partials, u32 lane, __global u32 *slot, i64 item) {
+        __global u8 *shrunk, __global T *scale, __global u64 *partials, u32 lane, __global u32 *slot, i64 item) {
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
@@ -1098,24 +1279,63 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
         }
         shrunk[i / N * ((i64)N | PADDED) + i % N] = zero_2;
     }
-    bool huge = false;
-    bool huge_part = false;
-    kg_meet();
-#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
+    T zero_3 = (T)0;
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
-    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
-        i64 t = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N * (i64)N % TEAM) != 0 && t >= ((i64)N * (i64)N)) {
+    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+        i64 i = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N % TEAM) != 0 && i >= N) {
             continue;
         }
-        huge_part = huge_part || !kg_isfinite_T(a[t / N * ((i64)N | PADDED) + t % N] * (T)1.8446744e+19f);
+        scale[i] = zero_3;
+    }
+    bool huge = false;
+    bool failed = false;
+    bool huge_part = false;
+    kg_meet();
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * (1 + N + N + 5) <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+        i64 j = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N % TEAM) != 0 && j >= N) {
+            continue;
+        }
+        T peak = (T)0;
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 i = 0; i < N; i++) {
+            peak = kg_max_T(peak, kg_abs_T(a[i * ((i64)N | PADDED) + j]));
+        }
+        T result;
+        {
+            const kg_fault fault = raising_fn(peak, 1, &result);
+            if (fault.code) {
+                kg_report(slot, fault, item, 0);
+                failed = true;
+                continue;
+            }
+        }
+        scale[j] = result;
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 i = 0; i < N; i++) {
+            a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] * scale[j];
+        }
+        huge_part = huge_part || !kg_isfinite_T(peak * (T)1.8446744e+19f);
+    }
+    failed = kg_across_or_bool(failed, partials);
+    if (failed) {
+        return KG_NO_FAULT;
     }
     huge_part = kg_across_or_bool(huge_part, partials);
     huge = huge || huge_part;
 #if N <= 4 && N * ((N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 4 + 1) + (N + TEAM - 1) / TEAM * 3 + 1 + \
         (N + TEAM - 1) / TEAM * 11 + 1 + (N + TEAM - 1) / TEAM * 3 + \
-        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) + 16) <= 2500
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) + 14) <= 2500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
@@ -1174,8 +1394,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
         if (lane == 0u) {
             pivots[k] = (i32)row;
         }
-        bool failed = false;
-        kg_meet();
+        bool failed_2 = false;
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 11 <= 2500
         #pragma unroll
 #endif
@@ -1186,13 +1405,13 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
             }
             i64 k_2 = row;
             if ((u64)k_2 >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(12, k_2, N), item, 0);
-                failed = true;
+                kg_report(slot, KG_BAD_INDEX(19, k_2, N), item, 0);
+                failed_2 = true;
                 continue;
             }
             if ((u64)row >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(12, row, N), item, 0);
-                failed = true;
+                kg_report(slot, KG_BAD_INDEX(19, row, N), item, 0);
+                failed_2 = true;
                 continue;
             }
             T old = a[k * ((i64)N | PADDED) + j];
@@ -1201,13 +1420,13 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
             if (huge) {
                 i64 k_3 = row;
                 if ((u64)k_3 >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(14, k_3, N), item, 0);
-                    failed = true;
+                    kg_report(slot, KG_BAD_INDEX(21, k_3, N), item, 0);
+                    failed_2 = true;
                     continue;
                 }
                 if ((u64)row >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(14, row, N), item, 0);
-                    failed = true;
+                    kg_report(slot, KG_BAD_INDEX(21, row, N), item, 0);
+                    failed_2 = true;
                     continue;
                 }
                 bool old_2 = (shrunk[k * ((i64)N | PADDED) + j] != 0);
@@ -1218,11 +1437,10 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
                 }
             }
         }
-        failed = kg_across_or_bool(failed, partials);
-        if (failed) {
+        failed_2 = kg_across_or_bool(failed_2, partials);
+        if (failed_2) {
             return KG_NO_FAULT;
         }
-        kg_meet();
         T pivot = a[k * ((i64)N | PADDED) + k];
         kg_meet();
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
@@ -1281,6 +1499,23 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
                     }
                 }
             }
+        }
+    }
+    kg_meet();
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * (1 + N / 2 + 2) <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+        i64 j = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N % TEAM) != 0 && j >= N) {
+            continue;
+        }
+        i64 count = j + 1;
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 i = 0; i < count; i++) {
+            a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] * kg_div_T((T)1, scale[j]);
         }
     }
     kg_meet();
@@ -1346,10 +1581,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void LU_teams(__glob
     __global T *a_2_array = (__global T *)(memory + START_0) + team * ROOM_0;
     __global i32 *pivots_2_array = (__global i32 *)(memory + START_1) + team * ROOM_1;
     __global u8 *shrunk_array = (__global u8 *)(memory + START_2) + team * ROOM_2;
-    __global u64 *partials_array = (__global u64 *)(memory + START_3) + team * ROOM_3;
+    __global T *scale_array = (__global T *)(memory + START_3) + team * ROOM_3;
+    __global u64 *partials_array = (__global u64 *)(memory + START_4) + team * ROOM_4;
     for (i64 item = get_group_id(0); item < items; item += get_num_groups(0)) {
         kg_report(fault, item_fn(&a_buf[item * (N * N)], &pivots_buf[item * N], a_2_array, pivots_2_array, shrunk_array,
-                partials_array, lane, fault, item), item, 0);
+                scale_array, partials_array, lane, fault, item), item, 0);
         kg_meet();
     }
 }

@@ -65,18 +65,37 @@ KG_INLINE void kg_meet(void) {
     else if (TEAM > 1) __syncwarp(kg_lanes());
 }
 
-// Gives each thread the merge of the whole team's values, in a fixed order.
+KG_INLINE T kg_abs_T(T x) { return fabs(x); }
+KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
+KG_INLINE i64 kg_ilogb_T(T x) { return ilogb(x); }
+KG_INLINE T kg_ldexp_T(T x, i32 exponent) { return ldexp(x, exponent); }
+KG_INLINE i64 kg_max_i64(i64 a, i64 b) { return a > b ? a : b; }
+KG_INLINE i64 kg_min_i64(i64 a, i64 b) { return a < b ? a : b; }
+KG_INLINE i64 kg_sub_i64(i64 a, i64 b) { return (i64)((u64)a - (u64)b); }
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_ZERO_DIVISOR(site) kg_failure((site) * 4u + 2, 0, 0)
+KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
+#define KG_NO_FAULT kg_failure(0, 0, 0)
+
+// Gives each thread the merge of the whole team's values, in a fixed order. The team meets in it.
 KG_INLINE bool kg_across_or_bool(bool value, u64 *words) {
 #if TEAM > 1
+    const bool decisive = false | true;
+    if (TEAM > 32) return (bool)__syncthreads_or(value == decisive) == decisive;
     u8 *slots = (u8 *)words;
     const int thread = threadIdx.x;
     KG_UNROLL for (int step = 1; step < KG_MIN(TEAM, 32); step *= 2) {
         const bool other = __shfl_xor_sync(kg_lanes(), value, step);
         value = value | other;
     }
-    if (TEAM <= 32) return value;
-    if (thread % 32 == 0) slots[thread / 32] = value;
+    if (TEAM > 32 && thread % 32 == 0) slots[thread / 32] = value;
     kg_meet();
+    if (TEAM <= 32) return value;
     value = slots[thread % SLOTS];
     KG_UNROLL for (int step = 1; step < SLOTS; step *= 2) {
         const bool other = __shfl_xor_sync(kg_lanes(), value, step);
@@ -87,10 +106,7 @@ KG_INLINE bool kg_across_or_bool(bool value, u64 *words) {
     return value;
 }
 
-KG_INLINE T kg_abs_T(T x) { return fabs(x); }
-KG_INLINE i64 kg_min_i64(i64 a, i64 b) { return a < b ? a : b; }
-
-// Gives each thread the merge of the whole team's values, in a fixed order.
+// Gives each thread the merge of the whole team's values, in a fixed order. The team meets in it.
 KG_INLINE i64 kg_across_min_i64(i64 value, u64 *words) {
 #if TEAM > 1
     i64 *slots = (i64 *)words;
@@ -99,9 +115,9 @@ KG_INLINE i64 kg_across_min_i64(i64 value, u64 *words) {
         const i64 other = __shfl_xor_sync(kg_lanes(), value, step);
         value = kg_min_i64(value, other);
     }
-    if (TEAM <= 32) return value;
-    if (thread % 32 == 0) slots[thread / 32] = value;
+    if (TEAM > 32 && thread % 32 == 0) slots[thread / 32] = value;
     kg_meet();
+    if (TEAM <= 32) return value;
     value = slots[thread % SLOTS];
     KG_UNROLL for (int step = 1; step < SLOTS; step *= 2) {
         const i64 other = __shfl_xor_sync(kg_lanes(), value, step);
@@ -112,18 +128,10 @@ KG_INLINE i64 kg_across_min_i64(i64 value, u64 *words) {
     return value;
 }
 
-KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
-    const kg_fault fault = {code, index, length};
-    return fault;
-}
-
 #define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
-#define KG_NO_FAULT kg_failure(0, 0, 0)
-KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
 
 #if KG_VARIANT == 0
 KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
-KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 KG_INLINE u32 kg_bits_T(T x) { return __float_as_uint(x); }
 
 // As in Go, NaN is passed on, and -0 is less than 0.
@@ -137,6 +145,7 @@ KG_INLINE T kg_max_T(T a, T b) {
 #endif
 }
 
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 KG_INLINE float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
 KG_INLINE u32 kg_bits_f32(float x) { return __float_as_uint(x); }
 
@@ -151,7 +160,7 @@ KG_INLINE float kg_max_f32(float a, float b) {
 #endif
 }
 
-// Gives each thread the merge of the whole team's values, in a fixed order.
+// Gives each thread the merge of the whole team's values, in a fixed order. The team meets in it.
 KG_INLINE float kg_across_max_f32(float value, u64 *words) {
 #if TEAM > 1
     float *slots = (float *)words;
@@ -162,9 +171,9 @@ KG_INLINE float kg_across_max_f32(float value, u64 *words) {
     }
     // Lanes may have kept different NaNs, and must agree on every branch.
     value = __shfl_sync(kg_lanes(), value, 0, KG_MIN(TEAM, 32));
-    if (TEAM <= 32) return value;
-    if (thread % 32 == 0) slots[thread / 32] = value;
+    if (TEAM > 32 && thread % 32 == 0) slots[thread / 32] = value;
     kg_meet();
+    if (TEAM <= 32) return value;
     value = slots[thread % SLOTS];
     KG_UNROLL for (int step = 1; step < SLOTS; step *= 2) {
         const float other = __shfl_xor_sync(kg_lanes(), value, step);
@@ -188,7 +197,6 @@ KG_INLINE bool kg_lt_T(float a, float b) {
 KG_INLINE T kg_div_T(T a, T b) { return __fdiv_rn(a, b); }
 #elif KG_VARIANT == 1
 KG_INLINE T kg_frombits_T(u64 x) { return __longlong_as_double(x); }
-KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
 KG_INLINE u64 kg_bits_T(T x) { return __double_as_longlong(x); }
 
 // As in Go, NaN is passed on, and -0 is less than 0.
@@ -197,6 +205,7 @@ KG_INLINE T kg_max_T(T a, T b) {
     return a > b || a != a ? a : a == b ? tie : b;
 }
 
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
 KG_INLINE double kg_frombits_f64(u64 x) { return __longlong_as_double(x); }
 KG_INLINE u64 kg_bits_f64(double x) { return __double_as_longlong(x); }
 
@@ -206,7 +215,7 @@ KG_INLINE double kg_max_f64(double a, double b) {
     return a > b || a != a ? a : a == b ? tie : b;
 }
 
-// Gives each thread the merge of the whole team's values, in a fixed order.
+// Gives each thread the merge of the whole team's values, in a fixed order. The team meets in it.
 KG_INLINE double kg_across_max_f64(double value, u64 *words) {
 #if TEAM > 1
     double *slots = (double *)words;
@@ -217,9 +226,9 @@ KG_INLINE double kg_across_max_f64(double value, u64 *words) {
     }
     // Lanes may have kept different NaNs, and must agree on every branch.
     value = __shfl_sync(kg_lanes(), value, 0, KG_MIN(TEAM, 32));
-    if (TEAM <= 32) return value;
-    if (thread % 32 == 0) slots[thread / 32] = value;
+    if (TEAM > 32 && thread % 32 == 0) slots[thread / 32] = value;
     kg_meet();
+    if (TEAM <= 32) return value;
     value = slots[thread % SLOTS];
     KG_UNROLL for (int step = 1; step < SLOTS; step *= 2) {
         const double other = __shfl_xor_sync(kg_lanes(), value, step);
@@ -240,7 +249,37 @@ KG_INLINE T kg_div_T(T a, T b) { return __ddiv_rn(a, b); }
 
 KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
 
-#if KG_VARIANT == 0
+#if KG_PLAN != 2
+typedef struct { T at[(N + TEAM - 1) / TEAM]; } T_array_type;
+#endif
+
+KG_INLINE T ldexp_fn(T x, i64 exponent) {
+    return kg_ldexp_T(x, (i32)kg_max_i64(-4096, kg_min_i64(exponent, 4096)));
+}
+
+KG_INLINE void frexp_fn(T x, T *out, i64 *out_2) {
+    if (x == (T)0 || !kg_isfinite_T(x)) {
+        *out = x;
+        *out_2 = 0;
+        return;
+    }
+    i64 exponent = kg_add_i64(kg_ilogb_T(x), 1);
+    *out = ldexp_fn(x, kg_sub_i64(0, exponent));
+    *out_2 = exponent;
+    return;
+}
+
+KG_INLINE kg_fault raising_fn(T x, i64 power, T *out) {
+    T result;
+    i64 exponent;
+    frexp_fn(x, &result, &exponent);
+    if (power == 0) return KG_ZERO_DIVISOR(1);
+    *out = kg_where_T(kg_isfinite_T(x),
+            ldexp_fn((T)1, kg_min_i64(kg_max_i64(kg_sub_i64(60, exponent), 0) / power, 120)), (T)1);
+    return KG_NO_FAULT;
+}
+
+#if KG_VARIANT == 0 && KG_PLAN != 2
 KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u8 *shrunk, u64 *partials, u32 lane, u32 *slot,
         i64 item) {
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
@@ -275,24 +314,53 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u8 *shr
         }
         shrunk[i / N * ((i64)N | PADDED) + i % N] = zero_2;
     }
+    T_array_type scale = {};
     bool huge = false;
+    bool failed = false;
     bool huge_part = false;
     kg_meet();
-#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * (1 + N + N + 5) <= 4000
     #pragma unroll
 #endif
-    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
-        i64 t = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N * (i64)N % TEAM) != 0 && t >= ((i64)N * (i64)N)) {
+    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+        i64 j = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N % TEAM) != 0 && j >= N) {
             continue;
         }
-        huge_part = huge_part || !kg_isfinite_T(a[t / N * ((i64)N | PADDED) + t % N] * (T)1.8446744e+19f);
+        T peak = (T)0;
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 i = 0; i < N; i++) {
+            peak = kg_max_T(peak, kg_abs_T(a[i * ((i64)N | PADDED) + j]));
+        }
+        T result;
+        {
+            const kg_fault fault = raising_fn(peak, 1, &result);
+            if (fault.code) {
+                kg_report(slot, fault, item, 0);
+                failed = true;
+                continue;
+            }
+        }
+        scale.at[step] = result;
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 i = 0; i < N; i++) {
+            a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] * scale.at[step];
+        }
+        huge_part = huge_part || !kg_isfinite_T(peak * (T)1.8446744e+19f);
+    }
+    failed = kg_across_or_bool(failed, partials);
+    if (failed) {
+        return KG_NO_FAULT;
     }
     huge_part = kg_across_or_bool(huge_part, partials);
     huge = huge || huge_part;
 #if N <= 4 && N * ((N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 4 + 1) + (N + TEAM - 1) / TEAM * 3 + 1 + \
         (N + TEAM - 1) / TEAM * 11 + 1 + (N + TEAM - 1) / TEAM * 3 + \
-        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) + 16) <= 2500
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) + 14) <= 2500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
@@ -351,8 +419,7 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u8 *shr
         if (lane == 0u) {
             pivots[k] = (i32)row;
         }
-        bool failed = false;
-        kg_meet();
+        bool failed_2 = false;
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 11 <= 2500
         #pragma unroll
 #endif
@@ -363,13 +430,13 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u8 *shr
             }
             i64 k_2 = row;
             if ((u64)k_2 >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(12, k_2, N), item, 0);
-                failed = true;
+                kg_report(slot, KG_BAD_INDEX(19, k_2, N), item, 0);
+                failed_2 = true;
                 continue;
             }
             if ((u64)row >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(12, row, N), item, 0);
-                failed = true;
+                kg_report(slot, KG_BAD_INDEX(19, row, N), item, 0);
+                failed_2 = true;
                 continue;
             }
             T old = a[k * ((i64)N | PADDED) + j];
@@ -378,13 +445,13 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u8 *shr
             if (huge) {
                 i64 k_3 = row;
                 if ((u64)k_3 >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(14, k_3, N), item, 0);
-                    failed = true;
+                    kg_report(slot, KG_BAD_INDEX(21, k_3, N), item, 0);
+                    failed_2 = true;
                     continue;
                 }
                 if ((u64)row >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(14, row, N), item, 0);
-                    failed = true;
+                    kg_report(slot, KG_BAD_INDEX(21, row, N), item, 0);
+                    failed_2 = true;
                     continue;
                 }
                 bool old_2 = (shrunk[k * ((i64)N | PADDED) + j] != 0);
@@ -395,11 +462,10 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u8 *shr
                 }
             }
         }
-        failed = kg_across_or_bool(failed, partials);
-        if (failed) {
+        failed_2 = kg_across_or_bool(failed_2, partials);
+        if (failed_2) {
             return KG_NO_FAULT;
         }
-        kg_meet();
         T pivot = a[k * ((i64)N | PADDED) + k];
         kg_meet();
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
@@ -461,6 +527,23 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u8 *shr
         }
     }
     kg_meet();
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * (1 + N / 2 + 2) <= 4000
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+        i64 j = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N % TEAM) != 0 && j >= N) {
+            continue;
+        }
+        i64 count = j + 1;
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 i = 0; i < count; i++) {
+            a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] * kg_div_T((T)1, scale.at[step]);
+        }
+    }
+    kg_meet();
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
@@ -483,7 +566,304 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u8 *shr
     }
     return KG_NO_FAULT;
 }
-#elif KG_VARIANT == 1
+#elif KG_VARIANT == 0 && KG_PLAN == 2
+KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u8 *shrunk, T *scale, u64 *partials, u32 lane,
+        u32 *slot, i64 item) {
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+        i64 i = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N * (i64)N % TEAM) != 0 && i >= ((i64)N * (i64)N)) {
+            continue;
+        }
+        a[i / N * ((i64)N | PADDED) + i % N] = a_row[i];
+    }
+    i32 zero = 0;
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+        i64 i = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N % TEAM) != 0 && i >= N) {
+            continue;
+        }
+        pivots[i] = zero;
+    }
+    bool zero_2 = false;
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+        i64 i = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N * (i64)N % TEAM) != 0 && i >= ((i64)N * (i64)N)) {
+            continue;
+        }
+        shrunk[i / N * ((i64)N | PADDED) + i % N] = zero_2;
+    }
+    T zero_3 = (T)0;
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+        i64 i = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N % TEAM) != 0 && i >= N) {
+            continue;
+        }
+        scale[i] = zero_3;
+    }
+    bool huge = false;
+    bool failed = false;
+    bool huge_part = false;
+    kg_meet();
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * (1 + N + N + 5) <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+        i64 j = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N % TEAM) != 0 && j >= N) {
+            continue;
+        }
+        T peak = (T)0;
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 i = 0; i < N; i++) {
+            peak = kg_max_T(peak, kg_abs_T(a[i * ((i64)N | PADDED) + j]));
+        }
+        T result;
+        {
+            const kg_fault fault = raising_fn(peak, 1, &result);
+            if (fault.code) {
+                kg_report(slot, fault, item, 0);
+                failed = true;
+                continue;
+            }
+        }
+        scale[j] = result;
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 i = 0; i < N; i++) {
+            a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] * scale[j];
+        }
+        huge_part = huge_part || !kg_isfinite_T(peak * (T)1.8446744e+19f);
+    }
+    failed = kg_across_or_bool(failed, partials);
+    if (failed) {
+        return KG_NO_FAULT;
+    }
+    huge_part = kg_across_or_bool(huge_part, partials);
+    huge = huge || huge_part;
+#if N <= 4 && N * ((N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 4 + 1) + (N + TEAM - 1) / TEAM * 3 + 1 + \
+        (N + TEAM - 1) / TEAM * 11 + 1 + (N + TEAM - 1) / TEAM * 3 + \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) + 14) <= 2500
+    #pragma unroll
+#endif
+    for (i64 k = 0; k < N; k++) {
+        kg_meet();
+        T peak = (T)0;
+        T peak_part = -kg_inf_T();
+#if (N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
+        (N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 4 + 1) <= 2500
+        #pragma unroll
+#endif
+        for (i64 run = 0; run < (((i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
+            bool busy = RUN == 1;
+            for (i64 step = 0; step < RUN; step++) {
+                i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
+                    continue;
+                }
+                busy = busy || i >= k;
+            }
+            if (busy) {
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 4 <= 2500
+                #pragma unroll
+#endif
+                for (i64 step = 0; step < RUN; step++) {
+                    i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                    if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
+                        continue;
+                    }
+                    if (i >= k) {
+                        if (huge && (shrunk[i * ((i64)N | PADDED) + k] != 0)) {
+                            a[i * ((i64)N | PADDED) + k] = a[i * ((i64)N | PADDED) + k] * (T)128;
+                        }
+                        peak_part = kg_max_T(peak_part, kg_abs_T(a[i * ((i64)N | PADDED) + k]));
+                    }
+                }
+            }
+        }
+        peak_part = kg_across_max_f32(peak_part, partials);
+        peak = kg_max_T(peak, peak_part);
+        i64 row = (i64)N - 1;
+        i64 row_part = 9223372036854775807;
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
+        #pragma unroll
+#endif
+        for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+            i64 i = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N % TEAM) != 0 && i >= N) {
+                continue;
+            }
+            if (i >= k && !kg_lt_T(kg_abs_T(a[i * ((i64)N | PADDED) + k]), peak)) {
+                row_part = kg_min_i64(row_part, i);
+            }
+        }
+        row_part = kg_across_min_i64(row_part, partials);
+        row = kg_min_i64(row, row_part);
+        if (lane == 0u) {
+            pivots[k] = (i32)row;
+        }
+        bool failed_2 = false;
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 11 <= 2500
+        #pragma unroll
+#endif
+        for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+            i64 j = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N % TEAM) != 0 && j >= N) {
+                continue;
+            }
+            i64 k_2 = row;
+            if ((u64)k_2 >= (u64)N) {
+                kg_report(slot, KG_BAD_INDEX(19, k_2, N), item, 0);
+                failed_2 = true;
+                continue;
+            }
+            if ((u64)row >= (u64)N) {
+                kg_report(slot, KG_BAD_INDEX(19, row, N), item, 0);
+                failed_2 = true;
+                continue;
+            }
+            T old = a[k * ((i64)N | PADDED) + j];
+            a[k * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
+            a[k_2 * ((i64)N | PADDED) + j] = old;
+            if (huge) {
+                i64 k_3 = row;
+                if ((u64)k_3 >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(21, k_3, N), item, 0);
+                    failed_2 = true;
+                    continue;
+                }
+                if ((u64)row >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(21, row, N), item, 0);
+                    failed_2 = true;
+                    continue;
+                }
+                bool old_2 = (shrunk[k * ((i64)N | PADDED) + j] != 0);
+                shrunk[k * ((i64)N | PADDED) + j] = (shrunk[row * ((i64)N | PADDED) + j] != 0);
+                shrunk[k_3 * ((i64)N | PADDED) + j] = old_2;
+                if (j > k && (shrunk[k * ((i64)N | PADDED) + j] != 0)) {
+                    a[k * ((i64)N | PADDED) + j] = a[k * ((i64)N | PADDED) + j] * (T)128;
+                }
+            }
+        }
+        failed_2 = kg_across_or_bool(failed_2, partials);
+        if (failed_2) {
+            return KG_NO_FAULT;
+        }
+        T pivot = a[k * ((i64)N | PADDED) + k];
+        kg_meet();
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
+        #pragma unroll
+#endif
+        for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+            i64 i = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N % TEAM) != 0 && i >= N) {
+                continue;
+            }
+            if (i > k && pivot != (T)0) {
+                a[i * ((i64)N | PADDED) + k] = kg_div_T(a[i * ((i64)N | PADDED) + k], pivot);
+            }
+        }
+        kg_meet();
+#if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) <= 2500
+        #pragma unroll
+#endif
+        for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
+            bool busy = RUN == 1;
+            for (i64 step = 0; step < RUN; step++) {
+                i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                    continue;
+                }
+                i64 i = t / N;
+                i64 j = t % N;
+                busy = busy || (k < i && k < j);
+            }
+            if (busy) {
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 9 <= 2500
+                #pragma unroll
+#endif
+                for (i64 step = 0; step < RUN; step++) {
+                    i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                    if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                        continue;
+                    }
+                    i64 i = t / N;
+                    i64 j = t % N;
+                    if (k < i && k < j) {
+                        T next = a[i * ((i64)N | PADDED) + j] -
+                                a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
+                        if (kg_unlikely_bool(huge) &&
+                                ((shrunk[i * ((i64)N | PADDED) + j] != 0) || !kg_isfinite_T(next))) {
+                            next = kg_where_T((shrunk[i * ((i64)N | PADDED) + j] != 0), a[i * ((i64)N | PADDED) + j],
+                                    a[i * ((i64)N | PADDED) + j] / (T)128) -
+                                    a[i * ((i64)N | PADDED) + k] * (a[k * ((i64)N | PADDED) + j] / (T)128);
+                            shrunk[i * ((i64)N | PADDED) + j] = !kg_isfinite_T(next * (T)128);
+                            if (!(shrunk[i * ((i64)N | PADDED) + j] != 0)) {
+                                next *= (T)128;
+                            }
+                        }
+                        a[i * ((i64)N | PADDED) + j] = next;
+                    }
+                }
+            }
+        }
+    }
+    kg_meet();
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * (1 + N / 2 + 2) <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+        i64 j = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N % TEAM) != 0 && j >= N) {
+            continue;
+        }
+        i64 count = j + 1;
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 i = 0; i < count; i++) {
+            a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] * kg_div_T((T)1, scale[j]);
+        }
+    }
+    kg_meet();
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+        i64 i = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N * (i64)N % TEAM) != 0 && i >= ((i64)N * (i64)N)) {
+            continue;
+        }
+        a_row[i] = a[i / N * ((i64)N | PADDED) + i % N];
+    }
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+        i64 i = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N % TEAM) != 0 && i >= N) {
+            continue;
+        }
+        pivots_row[i] = pivots[i];
+    }
+    return KG_NO_FAULT;
+}
+#elif KG_VARIANT == 1 && KG_PLAN != 2
 KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u8 *shrunk, u64 *partials, u32 lane, u32 *slot,
         i64 item) {
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
@@ -518,24 +898,53 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u8 *shr
         }
         shrunk[i / N * ((i64)N | PADDED) + i % N] = zero_2;
     }
+    T_array_type scale = {};
     bool huge = false;
+    bool failed = false;
     bool huge_part = false;
     kg_meet();
-#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * (1 + N + N + 5) <= 4000
     #pragma unroll
 #endif
-    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
-        i64 t = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N * (i64)N % TEAM) != 0 && t >= ((i64)N * (i64)N)) {
+    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+        i64 j = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N % TEAM) != 0 && j >= N) {
             continue;
         }
-        huge_part = huge_part || !kg_isfinite_T(a[t / N * ((i64)N | PADDED) + t % N] * (T)1.8446744e+19f);
+        T peak = (T)0;
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 i = 0; i < N; i++) {
+            peak = kg_max_T(peak, kg_abs_T(a[i * ((i64)N | PADDED) + j]));
+        }
+        T result;
+        {
+            const kg_fault fault = raising_fn(peak, 1, &result);
+            if (fault.code) {
+                kg_report(slot, fault, item, 0);
+                failed = true;
+                continue;
+            }
+        }
+        scale.at[step] = result;
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 i = 0; i < N; i++) {
+            a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] * scale.at[step];
+        }
+        huge_part = huge_part || !kg_isfinite_T(peak * (T)1.8446744e+19f);
+    }
+    failed = kg_across_or_bool(failed, partials);
+    if (failed) {
+        return KG_NO_FAULT;
     }
     huge_part = kg_across_or_bool(huge_part, partials);
     huge = huge || huge_part;
 #if N <= 4 && N * ((N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 4 + 1) + (N + TEAM - 1) / TEAM * 3 + 1 + \
         (N + TEAM - 1) / TEAM * 11 + 1 + (N + TEAM - 1) / TEAM * 3 + \
-        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) + 16) <= 2500
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) + 14) <= 2500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
@@ -594,8 +1003,7 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u8 *shr
         if (lane == 0u) {
             pivots[k] = (i32)row;
         }
-        bool failed = false;
-        kg_meet();
+        bool failed_2 = false;
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 11 <= 2500
         #pragma unroll
 #endif
@@ -606,13 +1014,13 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u8 *shr
             }
             i64 k_2 = row;
             if ((u64)k_2 >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(12, k_2, N), item, 0);
-                failed = true;
+                kg_report(slot, KG_BAD_INDEX(19, k_2, N), item, 0);
+                failed_2 = true;
                 continue;
             }
             if ((u64)row >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(12, row, N), item, 0);
-                failed = true;
+                kg_report(slot, KG_BAD_INDEX(19, row, N), item, 0);
+                failed_2 = true;
                 continue;
             }
             T old = a[k * ((i64)N | PADDED) + j];
@@ -621,13 +1029,13 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u8 *shr
             if (huge) {
                 i64 k_3 = row;
                 if ((u64)k_3 >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(14, k_3, N), item, 0);
-                    failed = true;
+                    kg_report(slot, KG_BAD_INDEX(21, k_3, N), item, 0);
+                    failed_2 = true;
                     continue;
                 }
                 if ((u64)row >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(14, row, N), item, 0);
-                    failed = true;
+                    kg_report(slot, KG_BAD_INDEX(21, row, N), item, 0);
+                    failed_2 = true;
                     continue;
                 }
                 bool old_2 = (shrunk[k * ((i64)N | PADDED) + j] != 0);
@@ -638,11 +1046,10 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u8 *shr
                 }
             }
         }
-        failed = kg_across_or_bool(failed, partials);
-        if (failed) {
+        failed_2 = kg_across_or_bool(failed_2, partials);
+        if (failed_2) {
             return KG_NO_FAULT;
         }
-        kg_meet();
         T pivot = a[k * ((i64)N | PADDED) + k];
         kg_meet();
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
@@ -701,6 +1108,320 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u8 *shr
                     }
                 }
             }
+        }
+    }
+    kg_meet();
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * (1 + N / 2 + 2) <= 4000
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+        i64 j = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N % TEAM) != 0 && j >= N) {
+            continue;
+        }
+        i64 count = j + 1;
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 i = 0; i < count; i++) {
+            a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] * kg_div_T((T)1, scale.at[step]);
+        }
+    }
+    kg_meet();
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+        i64 i = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N * (i64)N % TEAM) != 0 && i >= ((i64)N * (i64)N)) {
+            continue;
+        }
+        a_row[i] = a[i / N * ((i64)N | PADDED) + i % N];
+    }
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+        i64 i = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N % TEAM) != 0 && i >= N) {
+            continue;
+        }
+        pivots_row[i] = pivots[i];
+    }
+    return KG_NO_FAULT;
+}
+#elif KG_VARIANT == 1 && KG_PLAN == 2
+KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u8 *shrunk, T *scale, u64 *partials, u32 lane,
+        u32 *slot, i64 item) {
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+        i64 i = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N * (i64)N % TEAM) != 0 && i >= ((i64)N * (i64)N)) {
+            continue;
+        }
+        a[i / N * ((i64)N | PADDED) + i % N] = a_row[i];
+    }
+    i32 zero = 0;
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+        i64 i = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N % TEAM) != 0 && i >= N) {
+            continue;
+        }
+        pivots[i] = zero;
+    }
+    bool zero_2 = false;
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+        i64 i = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N * (i64)N % TEAM) != 0 && i >= ((i64)N * (i64)N)) {
+            continue;
+        }
+        shrunk[i / N * ((i64)N | PADDED) + i % N] = zero_2;
+    }
+    T zero_3 = (T)0;
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+        i64 i = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N % TEAM) != 0 && i >= N) {
+            continue;
+        }
+        scale[i] = zero_3;
+    }
+    bool huge = false;
+    bool failed = false;
+    bool huge_part = false;
+    kg_meet();
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * (1 + N + N + 5) <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+        i64 j = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N % TEAM) != 0 && j >= N) {
+            continue;
+        }
+        T peak = (T)0;
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 i = 0; i < N; i++) {
+            peak = kg_max_T(peak, kg_abs_T(a[i * ((i64)N | PADDED) + j]));
+        }
+        T result;
+        {
+            const kg_fault fault = raising_fn(peak, 1, &result);
+            if (fault.code) {
+                kg_report(slot, fault, item, 0);
+                failed = true;
+                continue;
+            }
+        }
+        scale[j] = result;
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 i = 0; i < N; i++) {
+            a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] * scale[j];
+        }
+        huge_part = huge_part || !kg_isfinite_T(peak * (T)1.8446744e+19f);
+    }
+    failed = kg_across_or_bool(failed, partials);
+    if (failed) {
+        return KG_NO_FAULT;
+    }
+    huge_part = kg_across_or_bool(huge_part, partials);
+    huge = huge || huge_part;
+#if N <= 4 && N * ((N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 4 + 1) + (N + TEAM - 1) / TEAM * 3 + 1 + \
+        (N + TEAM - 1) / TEAM * 11 + 1 + (N + TEAM - 1) / TEAM * 3 + \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) + 14) <= 2500
+    #pragma unroll
+#endif
+    for (i64 k = 0; k < N; k++) {
+        kg_meet();
+        T peak = (T)0;
+        T peak_part = -kg_inf_T();
+#if (N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
+        (N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 4 + 1) <= 2500
+        #pragma unroll
+#endif
+        for (i64 run = 0; run < (((i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
+            bool busy = RUN == 1;
+            for (i64 step = 0; step < RUN; step++) {
+                i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
+                    continue;
+                }
+                busy = busy || i >= k;
+            }
+            if (busy) {
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 4 <= 2500
+                #pragma unroll
+#endif
+                for (i64 step = 0; step < RUN; step++) {
+                    i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                    if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
+                        continue;
+                    }
+                    if (i >= k) {
+                        if (huge && (shrunk[i * ((i64)N | PADDED) + k] != 0)) {
+                            a[i * ((i64)N | PADDED) + k] = a[i * ((i64)N | PADDED) + k] * (T)128;
+                        }
+                        peak_part = kg_max_T(peak_part, kg_abs_T(a[i * ((i64)N | PADDED) + k]));
+                    }
+                }
+            }
+        }
+        peak_part = kg_across_max_f64(peak_part, partials);
+        peak = kg_max_T(peak, peak_part);
+        i64 row = (i64)N - 1;
+        i64 row_part = 9223372036854775807;
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
+        #pragma unroll
+#endif
+        for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+            i64 i = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N % TEAM) != 0 && i >= N) {
+                continue;
+            }
+            if (i >= k && !kg_lt_T(kg_abs_T(a[i * ((i64)N | PADDED) + k]), peak)) {
+                row_part = kg_min_i64(row_part, i);
+            }
+        }
+        row_part = kg_across_min_i64(row_part, partials);
+        row = kg_min_i64(row, row_part);
+        if (lane == 0u) {
+            pivots[k] = (i32)row;
+        }
+        bool failed_2 = false;
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 11 <= 2500
+        #pragma unroll
+#endif
+        for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+            i64 j = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N % TEAM) != 0 && j >= N) {
+                continue;
+            }
+            i64 k_2 = row;
+            if ((u64)k_2 >= (u64)N) {
+                kg_report(slot, KG_BAD_INDEX(19, k_2, N), item, 0);
+                failed_2 = true;
+                continue;
+            }
+            if ((u64)row >= (u64)N) {
+                kg_report(slot, KG_BAD_INDEX(19, row, N), item, 0);
+                failed_2 = true;
+                continue;
+            }
+            T old = a[k * ((i64)N | PADDED) + j];
+            a[k * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
+            a[k_2 * ((i64)N | PADDED) + j] = old;
+            if (huge) {
+                i64 k_3 = row;
+                if ((u64)k_3 >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(21, k_3, N), item, 0);
+                    failed_2 = true;
+                    continue;
+                }
+                if ((u64)row >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(21, row, N), item, 0);
+                    failed_2 = true;
+                    continue;
+                }
+                bool old_2 = (shrunk[k * ((i64)N | PADDED) + j] != 0);
+                shrunk[k * ((i64)N | PADDED) + j] = (shrunk[row * ((i64)N | PADDED) + j] != 0);
+                shrunk[k_3 * ((i64)N | PADDED) + j] = old_2;
+                if (j > k && (shrunk[k * ((i64)N | PADDED) + j] != 0)) {
+                    a[k * ((i64)N | PADDED) + j] = a[k * ((i64)N | PADDED) + j] * (T)128;
+                }
+            }
+        }
+        failed_2 = kg_across_or_bool(failed_2, partials);
+        if (failed_2) {
+            return KG_NO_FAULT;
+        }
+        T pivot = a[k * ((i64)N | PADDED) + k];
+        kg_meet();
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
+        #pragma unroll
+#endif
+        for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+            i64 i = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N % TEAM) != 0 && i >= N) {
+                continue;
+            }
+            if (i > k && pivot != (T)0) {
+                a[i * ((i64)N | PADDED) + k] = kg_div_T(a[i * ((i64)N | PADDED) + k], pivot);
+            }
+        }
+        kg_meet();
+#if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) <= 2500
+        #pragma unroll
+#endif
+        for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
+            bool busy = RUN == 1;
+            for (i64 step = 0; step < RUN; step++) {
+                i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                    continue;
+                }
+                i64 i = t / N;
+                i64 j = t % N;
+                busy = busy || (k < i && k < j);
+            }
+            if (busy) {
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 9 <= 2500
+                #pragma unroll
+#endif
+                for (i64 step = 0; step < RUN; step++) {
+                    i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                    if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                        continue;
+                    }
+                    i64 i = t / N;
+                    i64 j = t % N;
+                    if (k < i && k < j) {
+                        T next = a[i * ((i64)N | PADDED) + j] -
+                                a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
+                        if (kg_unlikely_bool(huge) &&
+                                ((shrunk[i * ((i64)N | PADDED) + j] != 0) || !kg_isfinite_T(next))) {
+                            next = kg_where_T((shrunk[i * ((i64)N | PADDED) + j] != 0), a[i * ((i64)N | PADDED) + j],
+                                    a[i * ((i64)N | PADDED) + j] / (T)128) -
+                                    a[i * ((i64)N | PADDED) + k] * (a[k * ((i64)N | PADDED) + j] / (T)128);
+                            shrunk[i * ((i64)N | PADDED) + j] = !kg_isfinite_T(next * (T)128);
+                            if (!(shrunk[i * ((i64)N | PADDED) + j] != 0)) {
+                                next *= (T)128;
+                            }
+                        }
+                        a[i * ((i64)N | PADDED) + j] = next;
+                    }
+                }
+            }
+        }
+    }
+    kg_meet();
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * (1 + N / 2 + 2) <= 2500
+    #pragma unroll
+#endif
+    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+        i64 j = (i64)(lane + (u32)(step * TEAM));
+        if (((i64)N % TEAM) != 0 && j >= N) {
+            continue;
+        }
+        i64 count = j + 1;
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 i = 0; i < count; i++) {
+            a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] * kg_div_T((T)1, scale[j]);
         }
     }
     kg_meet();
@@ -768,10 +1489,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     T *a_2_array = (T *)(memory + START_0) + team * ROOM_0;
     i32 *pivots_2_array = (i32 *)(memory + START_1) + team * ROOM_1;
     u8 *shrunk_array = (u8 *)(memory + START_2) + team * ROOM_2;
-    u64 *partials_array = (u64 *)(memory + START_3) + team * ROOM_3;
+    T *scale_array = (T *)(memory + START_3) + team * ROOM_3;
+    u64 *partials_array = (u64 *)(memory + START_4) + team * ROOM_4;
     for (i64 item = blockIdx.x; item < items; item += gridDim.x) {
         kg_report(fault, item_fn(&a_buf[item * (N * N)], &pivots_buf[item * N], a_2_array, pivots_2_array, shrunk_array,
-                partials_array, lane, fault, item), item, 0);
+                scale_array, partials_array, lane, fault, item), item, 0);
         kg_meet();
     }
 }

@@ -16,6 +16,7 @@
 #define M 20
 #define K 20
 #define N 20
+#define LIFTS 0
 #define ROWS 20
 #define COLS 20
 #define INNER 20
@@ -37,6 +38,7 @@
 #endif
 
 #define KG_INLINE static inline __attribute__((always_inline))
+#define KG_LIFT (LIFTS ? 4294967296.0f : 1.0f) // 2^32
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_UNROLL _Pragma("unroll")
@@ -218,9 +220,6 @@ KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
 #endif
 
 #if KG_VARIANT != 3
-KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
-KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
-
 // A product that is never fused with an addition.
 KG_INLINE T kg_rounded_mul_T(T a, T b) {
 #ifdef KG_SM
@@ -231,6 +230,9 @@ KG_INLINE T kg_rounded_mul_T(T a, T b) {
     return a * b;
 #endif
 }
+
+KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 #endif
 
 #if (KG_VARIANT != 2 && KG_PLAN >= 2 && KG_PLAN <= 3) || (KG_VARIANT == 2 && KG_PLAN >= 1 && KG_PLAN <= 2)
@@ -338,10 +340,6 @@ KG_INLINE stored_t kg_to_T(T value) { return value; }
 #endif
 
 #if KG_VARIANT == 3
-#define kg_shrink0 2.778448436856347e-163 // scales a sum that has overflowed
-KG_INLINE T kg_frombits_T(u64 x) { return as_double(x); }
-KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
-
 // A product that is never fused with an addition.
 KG_INLINE T kg_rounded_mul_T(T a, T b) {
 #ifdef KG_SM
@@ -352,6 +350,10 @@ KG_INLINE T kg_rounded_mul_T(T a, T b) {
     return a * b;
 #endif
 }
+
+#define kg_shrink0 2.778448436856347e-163 // scales a sum that has overflowed
+KG_INLINE T kg_frombits_T(u64 x) { return as_double(x); }
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
 #endif
 
 KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
@@ -464,7 +466,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_staged(_
             T rights[WIDTH];
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 const int m = ROWS % DOWN && i == HEIGHT - 1 ? KG_MIN(top + i * DOWN, ROWS - 1) : top + i * DOWN;
-                lefts[i] = left_fn(kg_from_T(a_at[m * INNER + k]));
+                lefts[i] = left_fn(kg_from_T(a_at[m * INNER + k])) * KG_LIFT;
             }
             KG_UNROLL for (int j = 0; j < WIDTH; j++) {
                 const bool last = ACROSS * WIDTH > COLS && (GAP == 1 || j == WIDTH - 1);
@@ -476,6 +478,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_staged(_
                 sums[i][j] = multiplyAdd_fn(sums[i][j], lefts[i], rights[j]);
             }
         }
+    }
+    KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH && LIFTS; at++) {
+        sums[at / WIDTH][at % WIDTH] = kg_rounded_mul_T(sums[at / WIDTH][at % WIDTH], 1 / KG_LIFT);
     }
     T all = 0;
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
@@ -492,16 +497,21 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_staged(_
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
             }
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                T earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_from_T(a_at[m * INNER + k]));
-                    b = right_fn(kg_from_T(b_at[k * COLS + n]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                T lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    T recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const T a = left_fn(kg_from_T(a_at[m * INNER + k]));
+                        const T b = right_fn(kg_from_T(b_at[k * COLS + n]));
+                        const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_T(greater, lesser);
+                        recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                        shrunk / kg_shrink0 / kg_shrink0;
             }
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
@@ -563,7 +573,7 @@ __kernel KG_RESIDENT_BLOCK void matmul_narrow(__global const char *restrict a_bu
                 const T b = right_fn(kg_from_T(b_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
-                    const T a = left_fn(kg_from_T(a_streamed[u * LINES + line].at[j]));
+                    const T a = left_fn(kg_from_T(a_streamed[u * LINES + line].at[j])) * KG_LIFT;
                     T more = sums[line * FEW + few];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -592,7 +602,7 @@ __kernel KG_RESIDENT_BLOCK void matmul_narrow(__global const char *restrict a_bu
                 const T b = right_fn(kg_from_T(b_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
-                    const T a = left_fn(kg_from_T(a_streamed[u * LINES + line].at[j]));
+                    const T a = left_fn(kg_from_T(a_streamed[u * LINES + line].at[j])) * KG_LIFT;
                     T more = sums[line * FEW + few];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -614,17 +624,23 @@ __kernel KG_RESIDENT_BLOCK void matmul_narrow(__global const char *restrict a_bu
         if (parts > 1) {
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
         } else {
+            if (LIFTS) sum = kg_rounded_mul_T(sum, 1 / KG_LIFT);
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                T earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_from_T(a_at[m * INNER + k]));
-                    b = right_fn(kg_from_T(b_at[k * COLS + n]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                T lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    T recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const T a = left_fn(kg_from_T(a_at[m * INNER + k]));
+                        const T b = right_fn(kg_from_T(b_at[k * COLS + n]));
+                        const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_T(greater, lesser);
+                        recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                        shrunk / kg_shrink0 / kg_shrink0;
             }
             const T combined0 = sum;
             c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
@@ -667,17 +683,23 @@ __kernel KG_RESIDENT_BLOCK void matmul_finish(__global const char *restrict a_bu
         __global const stored_t *a_at = a_buf + batch * ((i64)M * (i64)K);
         __global const stored_t *b_at = b_buf + batch * ((i64)K * (i64)N);
         __global stored_t *c_at = c_buf + batch * ((i64)M * (i64)N);
+        if (LIFTS) sum = kg_rounded_mul_T(sum, 1 / KG_LIFT);
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-            T earlier = 0, recent = 0, a, b;
-            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                a = left_fn(kg_from_T(a_at[m * INNER + k]));
-                b = right_fn(kg_from_T(b_at[k * COLS + n]));
-                if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b);
-                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+            T lifted = 0, plain = 0, shrunk = 0;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                T recent[3] = {0};
+                KG_NO_UNROLL do {
+                    const T a = left_fn(kg_from_T(a_at[m * INNER + k]));
+                    const T b = right_fn(kg_from_T(b_at[k * COLS + n]));
+                    const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                    recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                            recent[1] += kg_rounded_mul_T(greater, lesser);
+                    recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                lifted += recent[0], plain += recent[1], shrunk += recent[2];
             }
-            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+            sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                    shrunk / kg_shrink0 / kg_shrink0;
         }
         const T combined0 = sum;
         c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
@@ -718,7 +740,7 @@ __kernel KG_RESIDENT_BLOCK void matmul_flat(__global const char *restrict a_buf_
                 const i64 few = i % FEW, k = KG_MIN(first + u * down, INNER - 1);
                 const T a = left_fn(kg_from_T(a_at[few * INNER + k]));
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const T b = right_fn(kg_from_T(b_streamed[u].at[j]));
+                    const T b = right_fn(kg_from_T(b_streamed[u].at[j])) * KG_LIFT;
                     T more = sums[few][j];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -737,7 +759,7 @@ __kernel KG_RESIDENT_BLOCK void matmul_flat(__global const char *restrict a_buf_
                 const i64 few = i % FEW, k = KG_MIN(first + u * down, INNER - 1);
                 const T a = left_fn(kg_from_T(a_at[few * INNER + k]));
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const T b = right_fn(kg_from_T(b_streamed[u].at[j]));
+                    const T b = right_fn(kg_from_T(b_streamed[u].at[j])) * KG_LIFT;
                     T more = sums[few][j];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -758,17 +780,23 @@ __kernel KG_RESIDENT_BLOCK void matmul_flat(__global const char *restrict a_buf_
             if (parts > 1) {
                 partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
             } else {
+                if (LIFTS) sum = kg_rounded_mul_T(sum, 1 / KG_LIFT);
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                    T earlier = 0, recent = 0, a, b;
-                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                        a = left_fn(kg_from_T(a_at[m * INNER + k]));
-                        b = right_fn(kg_from_T(b_at[k * COLS + n]));
-                        if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b);
-                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                        recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                    T lifted = 0, plain = 0, shrunk = 0;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                        T recent[3] = {0};
+                        KG_NO_UNROLL do {
+                            const T a = left_fn(kg_from_T(a_at[m * INNER + k]));
+                            const T b = right_fn(kg_from_T(b_at[k * COLS + n]));
+                            const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                            recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                    recent[1] += kg_rounded_mul_T(greater, lesser);
+                            recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                        } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                        lifted += recent[0], plain += recent[1], shrunk += recent[2];
                     }
-                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                    sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                            shrunk / kg_shrink0 / kg_shrink0;
                 }
                 const T combined0 = sum;
                 c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
@@ -840,7 +868,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(__
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const T x = left_fn(kg_from_T(a_left[u].at[j]));
-                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x * KG_LIFT;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -877,7 +905,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(__
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(a_left[u].at[j]));
-                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x * KG_LIFT;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -941,7 +969,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(__
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const T x = left_fn(kg_from_T(a_left[u].at[j]));
-                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x * KG_LIFT;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -978,7 +1006,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(__
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(a_left[u].at[j]));
-                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x * KG_LIFT;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1028,6 +1056,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(__
             }
         }
     } else {
+        KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH && LIFTS; at++) {
+            sums[at / WIDTH][at % WIDTH] = kg_rounded_mul_T(sums[at / WIDTH][at % WIDTH], 1 / KG_LIFT);
+        }
         T all = 0;
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
             KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
@@ -1043,16 +1074,21 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(__
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                    T earlier = 0, recent = 0, a, b;
-                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                        a = left_fn(kg_from_T(a_at[m * INNER + k]));
-                        b = right_fn(kg_from_T(b_at[k * COLS + n]));
-                        if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b);
-                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                        recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                    T lifted = 0, plain = 0, shrunk = 0;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                        T recent[3] = {0};
+                        KG_NO_UNROLL do {
+                            const T a = left_fn(kg_from_T(a_at[m * INNER + k]));
+                            const T b = right_fn(kg_from_T(b_at[k * COLS + n]));
+                            const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                            recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                    recent[1] += kg_rounded_mul_T(greater, lesser);
+                            recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                        } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                        lifted += recent[0], plain += recent[1], shrunk += recent[2];
                     }
-                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                    sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                            shrunk / kg_shrink0 / kg_shrink0;
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
@@ -1121,17 +1157,23 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_finish(_
         __global const stored_t *a_at = a_buf + batch * ((i64)M * (i64)K);
         __global const stored_t *b_at = b_buf + batch * ((i64)K * (i64)N);
         __global stored_t *c_at = c_buf + batch * ((i64)M * (i64)N);
+        if (LIFTS) sum = kg_rounded_mul_T(sum, 1 / KG_LIFT);
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-            T earlier = 0, recent = 0, a, b;
-            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                a = left_fn(kg_from_T(a_at[m * INNER + k]));
-                b = right_fn(kg_from_T(b_at[k * COLS + n]));
-                if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b);
-                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+            T lifted = 0, plain = 0, shrunk = 0;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                T recent[3] = {0};
+                KG_NO_UNROLL do {
+                    const T a = left_fn(kg_from_T(a_at[m * INNER + k]));
+                    const T b = right_fn(kg_from_T(b_at[k * COLS + n]));
+                    const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                    recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                            recent[1] += kg_rounded_mul_T(greater, lesser);
+                    recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                lifted += recent[0], plain += recent[1], shrunk += recent[2];
             }
-            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+            sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                    shrunk / kg_shrink0 / kg_shrink0;
         }
         const T combined0 = sum;
         c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
@@ -1204,7 +1246,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(__
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const T x = left_fn(kg_from_T(a_left[u].at[j]));
-                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x * KG_LIFT;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1241,7 +1283,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(__
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(a_left[u].at[j]));
-                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x * KG_LIFT;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1311,7 +1353,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(__
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const T x = left_fn(kg_from_T(a_left[u].at[j]));
-                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x * KG_LIFT;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1348,7 +1390,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(__
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(a_left[u].at[j]));
-                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x * KG_LIFT;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1409,6 +1451,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(__
             }
         }
     } else {
+        KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH && LIFTS; at++) {
+            sums[at / WIDTH][at % WIDTH] = kg_rounded_mul_T(sums[at / WIDTH][at % WIDTH], 1 / KG_LIFT);
+        }
         T all = 0;
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
             KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
@@ -1424,16 +1469,21 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(__
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                    T earlier = 0, recent = 0, a, b;
-                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                        a = left_fn(kg_from_T(a_at[m * INNER + k]));
-                        b = right_fn(kg_from_T(b_at[k * COLS + n]));
-                        if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b);
-                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                        recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                    T lifted = 0, plain = 0, shrunk = 0;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                        T recent[3] = {0};
+                        KG_NO_UNROLL do {
+                            const T a = left_fn(kg_from_T(a_at[m * INNER + k]));
+                            const T b = right_fn(kg_from_T(b_at[k * COLS + n]));
+                            const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                            recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                    recent[1] += kg_rounded_mul_T(greater, lesser);
+                            recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                        } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                        lifted += recent[0], plain += recent[1], shrunk += recent[2];
                     }
-                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                    sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                            shrunk / kg_shrink0 / kg_shrink0;
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
@@ -1481,7 +1531,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_loop(__g
         for (i64 k = start; k < KG_MIN(start + 1024, INNER); k++) {
             for (int i = 0; i < HEIGHT; i++) {
                 const i64 m = KG_MIN(top + i, ROWS - 1);
-                lefts[i] = left_fn(kg_from_T(a_at[m * INNER + k]));
+                lefts[i] = left_fn(kg_from_T(a_at[m * INNER + k])) * KG_LIFT;
             }
             for (int j = 0; j < width; j++) {
                 rights[j] = right_fn(kg_from_T(b_at[k * COLS + (left + j)]));
@@ -1497,17 +1547,23 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_loop(__g
     }
     for (i64 m = top; m < KG_MIN(top + HEIGHT, ROWS); m++) {
         for (i64 n = left; n < left + width; n++) {
+            if (LIFTS) totals[m - top][n - left] = kg_rounded_mul_T(totals[m - top][n - left], 1 / KG_LIFT);
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(totals[m - top][n - left]))) {
-                T earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_from_T(a_at[m * INNER + k]));
-                    b = right_fn(kg_from_T(b_at[k * COLS + n]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                T lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    T recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const T a = left_fn(kg_from_T(a_at[m * INNER + k]));
+                        const T b = right_fn(kg_from_T(b_at[k * COLS + n]));
+                        const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_T(greater, lesser);
+                        recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                totals[m - top][n - left] = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                totals[m - top][n - left] = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                        shrunk / kg_shrink0 / kg_shrink0;
             }
             const T combined0 = totals[m - top][n - left];
             c_at[m * COLS + n] = kg_to_T(item_fn(combined0));

@@ -16,6 +16,7 @@
 #define M 20
 #define K 20
 #define N 20
+#define LIFTS 0
 #define ROWS 20
 #define COLS 20
 #define INNER 20
@@ -37,6 +38,7 @@
 #endif
 
 #define KG_INLINE static __device__ __forceinline__
+#define KG_LIFT (LIFTS ? 4294967296.0f : 1.0f) // 2^32
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_UNROLL _Pragma("unroll")
@@ -204,6 +206,24 @@ KG_INLINE u16 kg_narrow_f16(float x) {
 KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
 #endif
 
+#if KG_VARIANT == 0 && (KG_PLAN == 0 || (KG_PLAN >= 7 && KG_PLAN <= 13))
+// The same for a fragment or a chunk, in the format of the tensor cores.
+KG_INLINE kg_fragment kg_lifted(kg_fragment x) {
+    return x;
+}
+KG_INLINE uint4 kg_lifted(uint4 chunk) {
+    const kg_fragment x = kg_lifted(kg_fragment{chunk.x, chunk.y, chunk.z, chunk.w});
+    return {x.at[0], x.at[1], x.at[2], x.at[3]};
+}
+
+// Adds to a warp's 16 by 8 sums the product of a with one half of b.
+KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
+    asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
+            "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" : KG_FOUR(0) : "r"(a.at[0]), "r"(a.at[1]),
+            "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[2 * half]), "r"(b.at[2 * half + 1]));
+}
+#endif
+
 #if KG_VARIANT <= 1 && KG_PLAN == 0
 // The fragment of a chunk whose halves belong to a lane's two rows or columns.
 KG_INLINE kg_fragment kg_fragment_of(uint4 chunk, bool left) {
@@ -236,21 +256,12 @@ KG_INLINE uint4 kg_chunk(const T *values) {
 }
 #endif
 
-#if KG_VARIANT == 0 && (KG_PLAN == 0 || (KG_PLAN >= 7 && KG_PLAN <= 13))
-// Adds to a warp's 16 by 8 sums the product of a with one half of b.
-KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
-    asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
-            "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" : KG_FOUR(0) : "r"(a.at[0]), "r"(a.at[1]),
-            "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[2 * half]), "r"(b.at[2 * half + 1]));
-}
-#endif
-
 #if KG_VARIANT != 3
-KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
-KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
-
 // A product that is never fused with an addition.
 KG_INLINE T kg_rounded_mul_T(T a, T b) { return __fmul_rn(a, b); }
+
+KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 #endif
 
 #if (KG_VARIANT <= 1 && KG_PLAN >= 1 && KG_PLAN <= 16) || (KG_VARIANT == 2 && KG_PLAN != 6) || \
@@ -546,6 +557,28 @@ KG_INLINE u16 kg_narrow_bf16(float x) {
 KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_bf16(value); }
 #endif
 
+#if KG_VARIANT == 1 && (KG_PLAN == 0 || (KG_PLAN >= 7 && KG_PLAN <= 13))
+// The same for a fragment or a chunk, in the format of the tensor cores.
+KG_INLINE kg_fragment kg_lifted(kg_fragment x) {
+    const u32 lift = (__float_as_uint(KG_LIFT) >> 16) * 0x10001, zero = 0x80008000;
+    KG_UNROLL for (u32 &word : x.at) {
+        if (LIFTS) asm("fma.rn.bf16x2 %0, %0, %1, %2;" : "+r"(word) : "r"(lift), "r"(zero));
+    }
+    return x;
+}
+KG_INLINE uint4 kg_lifted(uint4 chunk) {
+    const kg_fragment x = kg_lifted(kg_fragment{chunk.x, chunk.y, chunk.z, chunk.w});
+    return {x.at[0], x.at[1], x.at[2], x.at[3]};
+}
+
+// Adds to a warp's 16 by 8 sums the product of a with one half of b.
+KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
+    asm("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 "
+            "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" : KG_FOUR(0) : "r"(a.at[0]), "r"(a.at[1]),
+            "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[2 * half]), "r"(b.at[2 * half + 1]));
+}
+#endif
+
 #if KG_VARIANT == 1 && \
         (KG_PLAN == 0 || (KG_PLAN >= 4 && KG_PLAN <= 6) || KG_PLAN == 8 || KG_PLAN == 10 || KG_PLAN == 13)
 // The values, which fit it, in the format of the tensor cores.
@@ -556,15 +589,6 @@ KG_INLINE uint4 kg_chunk(const T *values) {
     }
     const u32 *words = chunk.accesses->at;
     return {words[0], words[1], words[2], words[3]};
-}
-#endif
-
-#if KG_VARIANT == 1 && (KG_PLAN == 0 || (KG_PLAN >= 7 && KG_PLAN <= 13))
-// Adds to a warp's 16 by 8 sums the product of a with one half of b.
-KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
-    asm("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 "
-            "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" : KG_FOUR(0) : "r"(a.at[0]), "r"(a.at[1]),
-            "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[2 * half]), "r"(b.at[2 * half + 1]));
 }
 #endif
 
@@ -579,6 +603,12 @@ KG_INLINE stored_t kg_to_T(T value) { return value; }
 
 #if KG_VARIANT == 3 && (KG_PLAN == 0 || (KG_PLAN >= 4 && KG_PLAN <= 9))
 typedef struct { double at[2]; } kg_fragment;
+
+// The same for a fragment or a chunk, in the format of the tensor cores.
+KG_INLINE kg_fragment kg_lifted(kg_fragment x) {
+    x.at[0] *= KG_LIFT, x.at[1] *= KG_LIFT;
+    return x;
+}
 
 // Adds to a warp's 16 by 8 sums the product of a with one half of b.
 KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
@@ -610,12 +640,12 @@ KG_INLINE uint4 kg_chunk(const T *values) {
 #endif
 
 #if KG_VARIANT == 3
+// A product that is never fused with an addition.
+KG_INLINE T kg_rounded_mul_T(T a, T b) { return __dmul_rn(a, b); }
+
 #define kg_shrink0 2.778448436856347e-163 // scales a sum that has overflowed
 KG_INLINE T kg_frombits_T(u64 x) { return __longlong_as_double(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
-
-// A product that is never fused with an addition.
-KG_INLINE T kg_rounded_mul_T(T a, T b) { return __dmul_rn(a, b); }
 #endif
 
 KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
@@ -786,7 +816,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
                     values[j] = left_fn(kg_from_T(a_at[line * INNER + k]));
                     if (inner >= (int)INNER) values[j] = 0;
                 }
-                as[i] = kg_fragment_of(kg_chunk(values), true);
+                as[i] = kg_lifted(kg_fragment_of(kg_chunk(values), true));
             }
             kg_fragment bs[PAIRS];
             KG_UNROLL for (int i = 0; i < PAIRS; i++) {
@@ -797,12 +827,15 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
                     values[j] = right_fn(kg_from_T(b_at[k * COLS + line]));
                     if (inner >= (int)INNER) values[j] = 0;
                 }
-                bs[i] = kg_fragment_of(kg_chunk(values), false);
+                bs[i] = (kg_fragment_of(kg_chunk(values), false));
             }
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 kg_mma(sums[i], as[i / (2 * PAIRS)], bs[i / 2 % PAIRS], i % 2);
             }
         }
+    }
+    KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH && LIFTS; at++) {
+        sums[at / WIDTH][at % WIDTH] = kg_rounded_mul_T(sums[at / WIDTH][at % WIDTH], 1 / KG_LIFT);
     }
     T all = 0;
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
@@ -819,16 +852,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
             }
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                T earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_from_T(a_at[m * INNER + k]));
-                    b = right_fn(kg_from_T(b_at[k * COLS + n]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                T lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    T recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const T a = left_fn(kg_from_T(a_at[m * INNER + k]));
+                        const T b = right_fn(kg_from_T(b_at[k * COLS + n]));
+                        const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_T(greater, lesser);
+                        recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                        shrunk / kg_shrink0 / kg_shrink0;
             }
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
@@ -890,7 +928,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
             T rights[WIDTH];
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 const int m = ROWS % DOWN && i == HEIGHT - 1 ? KG_MIN(top + i * DOWN, ROWS - 1) : top + i * DOWN;
-                lefts[i] = left_fn(kg_from_T(a_at[m * INNER + k]));
+                lefts[i] = left_fn(kg_from_T(a_at[m * INNER + k])) * KG_LIFT;
             }
             KG_UNROLL for (int j = 0; j < WIDTH; j++) {
                 const bool last = ACROSS * WIDTH > COLS && (GAP == 1 || j == WIDTH - 1);
@@ -902,6 +940,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
                 sums[i][j] = multiplyAdd_fn(sums[i][j], lefts[i], rights[j]);
             }
         }
+    }
+    KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH && LIFTS; at++) {
+        sums[at / WIDTH][at % WIDTH] = kg_rounded_mul_T(sums[at / WIDTH][at % WIDTH], 1 / KG_LIFT);
     }
     T all = 0;
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
@@ -918,16 +959,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
             }
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                T earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_from_T(a_at[m * INNER + k]));
-                    b = right_fn(kg_from_T(b_at[k * COLS + n]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                T lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    T recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const T a = left_fn(kg_from_T(a_at[m * INNER + k]));
+                        const T b = right_fn(kg_from_T(b_at[k * COLS + n]));
+                        const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_T(greater, lesser);
+                        recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                        shrunk / kg_shrink0 / kg_shrink0;
             }
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
@@ -985,7 +1031,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_narrow(cons
                 const T b = right_fn(kg_from_T(b_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
-                    const T a = left_fn(kg_from_T(a_streamed[u * LINES + line].at[j]));
+                    const T a = left_fn(kg_from_T(a_streamed[u * LINES + line].at[j])) * KG_LIFT;
                     T more = sums[line * FEW + few];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -1014,7 +1060,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_narrow(cons
                 const T b = right_fn(kg_from_T(b_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
-                    const T a = left_fn(kg_from_T(a_streamed[u * LINES + line].at[j]));
+                    const T a = left_fn(kg_from_T(a_streamed[u * LINES + line].at[j])) * KG_LIFT;
                     T more = sums[line * FEW + few];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -1036,17 +1082,23 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_narrow(cons
         if (parts > 1) {
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
         } else {
+            if (LIFTS) sum = kg_rounded_mul_T(sum, 1 / KG_LIFT);
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                T earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_from_T(a_at[m * INNER + k]));
-                    b = right_fn(kg_from_T(b_at[k * COLS + n]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                T lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    T recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const T a = left_fn(kg_from_T(a_at[m * INNER + k]));
+                        const T b = right_fn(kg_from_T(b_at[k * COLS + n]));
+                        const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_T(greater, lesser);
+                        recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                        shrunk / kg_shrink0 / kg_shrink0;
             }
             const T combined0 = sum;
             c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
@@ -1086,17 +1138,23 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_finish(cons
         const stored_t *a_at = a_buf + batch * ((i64)M * (i64)K);
         const stored_t *b_at = b_buf + batch * ((i64)K * (i64)N);
         stored_t *c_at = c_buf + batch * ((i64)M * (i64)N);
+        if (LIFTS) sum = kg_rounded_mul_T(sum, 1 / KG_LIFT);
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-            T earlier = 0, recent = 0, a, b;
-            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                a = left_fn(kg_from_T(a_at[m * INNER + k]));
-                b = right_fn(kg_from_T(b_at[k * COLS + n]));
-                if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b);
-                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+            T lifted = 0, plain = 0, shrunk = 0;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                T recent[3] = {0};
+                KG_NO_UNROLL do {
+                    const T a = left_fn(kg_from_T(a_at[m * INNER + k]));
+                    const T b = right_fn(kg_from_T(b_at[k * COLS + n]));
+                    const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                    recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                            recent[1] += kg_rounded_mul_T(greater, lesser);
+                    recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                lifted += recent[0], plain += recent[1], shrunk += recent[2];
             }
-            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+            sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                    shrunk / kg_shrink0 / kg_shrink0;
         }
         const T combined0 = sum;
         c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
@@ -1133,7 +1191,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_flat(const 
                 const i64 few = i % FEW, k = KG_MIN(first + u * down, INNER - 1);
                 const T a = left_fn(kg_from_T(a_at[few * INNER + k]));
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const T b = right_fn(kg_from_T(b_streamed[u].at[j]));
+                    const T b = right_fn(kg_from_T(b_streamed[u].at[j])) * KG_LIFT;
                     T more = sums[few][j];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -1152,7 +1210,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_flat(const 
                 const i64 few = i % FEW, k = KG_MIN(first + u * down, INNER - 1);
                 const T a = left_fn(kg_from_T(a_at[few * INNER + k]));
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const T b = right_fn(kg_from_T(b_streamed[u].at[j]));
+                    const T b = right_fn(kg_from_T(b_streamed[u].at[j])) * KG_LIFT;
                     T more = sums[few][j];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -1173,17 +1231,23 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_flat(const 
             if (parts > 1) {
                 partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
             } else {
+                if (LIFTS) sum = kg_rounded_mul_T(sum, 1 / KG_LIFT);
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                    T earlier = 0, recent = 0, a, b;
-                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                        a = left_fn(kg_from_T(a_at[m * INNER + k]));
-                        b = right_fn(kg_from_T(b_at[k * COLS + n]));
-                        if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b);
-                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                        recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                    T lifted = 0, plain = 0, shrunk = 0;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                        T recent[3] = {0};
+                        KG_NO_UNROLL do {
+                            const T a = left_fn(kg_from_T(a_at[m * INNER + k]));
+                            const T b = right_fn(kg_from_T(b_at[k * COLS + n]));
+                            const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                            recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                    recent[1] += kg_rounded_mul_T(greater, lesser);
+                            recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                        } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                        lifted += recent[0], plain += recent[1], shrunk += recent[2];
                     }
-                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                    sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                            shrunk / kg_shrink0 / kg_shrink0;
                 }
                 const T combined0 = sum;
                 c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
@@ -1351,6 +1415,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                     *(kg_pair<T> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
                 }
             } else {
+                KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
+                    sums[at] = kg_rounded_mul_T(sums[at], 1 / KG_LIFT);
+                }
                 bool vectors = COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(stored_t));
                 T *slab = slabs + (warp) * 16 * SLAB;
                 if (kg_shrink0 != 0) {
@@ -1414,17 +1481,23 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                 T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
                                 if (n < COLS) {
                                     if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                                        T earlier = 0, recent = 0, a, b;
-                                        KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                                            a = left_fn(kg_from_T(a_at[m * INNER + k]));
-                                            b = right_fn(kg_from_T(b_at[k * COLS + n]));
-                                            if (k % 1024 == 0) earlier += recent, recent = 0;
-                                            const bool larger = fabs(a) > fabs(b);
-                                            // the other could underflow
-                                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                                            recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                                        T lifted = 0, plain = 0, shrunk = 0;
+                                        KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                                            T recent[3] = {0};
+                                            KG_NO_UNROLL do {
+                                                const T a = left_fn(kg_from_T(a_at[m * INNER + k]));
+                                                const T b = right_fn(kg_from_T(b_at[k * COLS + n]));
+                                                const T greater = fabs(a) > fabs(b) ? a : b,
+                                                        lesser = fabs(a) > fabs(b) ? b : a;
+                                                recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                                        recent[1] += kg_rounded_mul_T(greater, lesser);
+                                                recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0,
+                                                        lesser);
+                                            } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                                            lifted += recent[0], plain += recent[1], shrunk += recent[2];
                                         }
-                                        sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                                        sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                                                shrunk / kg_shrink0 / kg_shrink0;
                                     }
                                     const T combined0 = sum;
                                     c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
@@ -1477,17 +1550,23 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_finish(cons
         const stored_t *a_at = a_buf + batch * ((i64)M * (i64)K);
         const stored_t *b_at = b_buf + batch * ((i64)K * (i64)N);
         stored_t *c_at = c_buf + batch * ((i64)M * (i64)N);
+        if (LIFTS) sum = kg_rounded_mul_T(sum, 1 / KG_LIFT);
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-            T earlier = 0, recent = 0, a, b;
-            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                a = left_fn(kg_from_T(a_at[m * INNER + k]));
-                b = right_fn(kg_from_T(b_at[k * COLS + n]));
-                if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b);
-                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+            T lifted = 0, plain = 0, shrunk = 0;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                T recent[3] = {0};
+                KG_NO_UNROLL do {
+                    const T a = left_fn(kg_from_T(a_at[m * INNER + k]));
+                    const T b = right_fn(kg_from_T(b_at[k * COLS + n]));
+                    const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                    recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                            recent[1] += kg_rounded_mul_T(greater, lesser);
+                    recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                lifted += recent[0], plain += recent[1], shrunk += recent[2];
             }
-            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+            sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                    shrunk / kg_shrink0 / kg_shrink0;
         }
         const T combined0 = sum;
         c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
@@ -1616,7 +1695,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_warps(const
                 }
                 KG_UNROLL for (int i = 0; i < KG_SUMS / 4; i++) {
                     const int y = i / (WIDTH / 8), x = i % (WIDTH / 8);
-                    kg_mma(sums + 4 * i, as[step % 2][y], bs[step % 2][x / 2], x % 2);
+                    kg_mma(sums + 4 * i, kg_lifted(as[step % 2][y]), bs[step % 2][x / 2], x % 2);
                 }
             }
         }
@@ -1640,6 +1719,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_warps(const
             *(kg_pair<T> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
         }
     } else {
+        KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
+            sums[at] = kg_rounded_mul_T(sums[at], 1 / KG_LIFT);
+        }
         bool vectors = COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(stored_t));
         T *slab = slabs + (warp) * 16 * SLAB;
         if (kg_shrink0 != 0) {
@@ -1702,17 +1784,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_warps(const
                         T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
                         if (n < COLS) {
                             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                                T earlier = 0, recent = 0, a, b;
-                                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                                    a = left_fn(kg_from_T(a_at[m * INNER + k]));
-                                    b = right_fn(kg_from_T(b_at[k * COLS + n]));
-                                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                                    const bool larger = fabs(a) > fabs(b);
-                                    // the other could underflow
-                                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                                T lifted = 0, plain = 0, shrunk = 0;
+                                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                                    T recent[3] = {0};
+                                    KG_NO_UNROLL do {
+                                        const T a = left_fn(kg_from_T(a_at[m * INNER + k]));
+                                        const T b = right_fn(kg_from_T(b_at[k * COLS + n]));
+                                        const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                                        recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                                recent[1] += kg_rounded_mul_T(greater, lesser);
+                                        recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                                 }
-                                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                                sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                                        shrunk / kg_shrink0 / kg_shrink0;
                             }
                             const T combined0 = sum;
                             c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
@@ -1765,17 +1851,23 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_finish(cons
         const stored_t *a_at = a_buf + batch * ((i64)M * (i64)K);
         const stored_t *b_at = b_buf + batch * ((i64)K * (i64)N);
         stored_t *c_at = c_buf + batch * ((i64)M * (i64)N);
+        if (LIFTS) sum = kg_rounded_mul_T(sum, 1 / KG_LIFT);
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-            T earlier = 0, recent = 0, a, b;
-            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                a = left_fn(kg_from_T(a_at[m * INNER + k]));
-                b = right_fn(kg_from_T(b_at[k * COLS + n]));
-                if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b);
-                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+            T lifted = 0, plain = 0, shrunk = 0;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                T recent[3] = {0};
+                KG_NO_UNROLL do {
+                    const T a = left_fn(kg_from_T(a_at[m * INNER + k]));
+                    const T b = right_fn(kg_from_T(b_at[k * COLS + n]));
+                    const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                    recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                            recent[1] += kg_rounded_mul_T(greater, lesser);
+                    recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                lifted += recent[0], plain += recent[1], shrunk += recent[2];
             }
-            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+            sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                    shrunk / kg_shrink0 / kg_shrink0;
         }
         const T combined0 = sum;
         c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
@@ -1943,7 +2035,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_warps(const stored_t 
                 }
                 KG_UNROLL for (int i = 0; i < KG_SUMS / 4; i++) {
                     const int y = i / (WIDTH / 8), x = i % (WIDTH / 8);
-                    kg_mma(sums + 4 * i, as[step % 2][y], bs[step % 2][x / 2], x % 2);
+                    kg_mma(sums + 4 * i, kg_lifted(as[step % 2][y]), bs[step % 2][x / 2], x % 2);
                 }
             }
         }
@@ -1967,6 +2059,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_warps(const stored_t 
             *(kg_pair<T> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
         }
     } else {
+        KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
+            sums[at] = kg_rounded_mul_T(sums[at], 1 / KG_LIFT);
+        }
         bool vectors = COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(stored_t));
         T *slab = slabs + (warp) * 16 * SLAB;
         if (kg_shrink0 != 0) {
@@ -2029,17 +2124,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_warps(const stored_t 
                         T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
                         if (n < COLS) {
                             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                                T earlier = 0, recent = 0, a, b;
-                                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                                    a = left_fn(kg_from_T(a_at[m * INNER + k]));
-                                    b = right_fn(kg_from_T(b_at[k * COLS + n]));
-                                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                                    const bool larger = fabs(a) > fabs(b);
-                                    // the other could underflow
-                                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                                T lifted = 0, plain = 0, shrunk = 0;
+                                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                                    T recent[3] = {0};
+                                    KG_NO_UNROLL do {
+                                        const T a = left_fn(kg_from_T(a_at[m * INNER + k]));
+                                        const T b = right_fn(kg_from_T(b_at[k * COLS + n]));
+                                        const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                                        recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                                recent[1] += kg_rounded_mul_T(greater, lesser);
+                                        recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                                 }
-                                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                                sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                                        shrunk / kg_shrink0 / kg_shrink0;
                             }
                             const T combined0 = sum;
                             c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
@@ -2092,17 +2191,23 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_finish(const stored_t
         const stored_t *a_at = a_buf + batch * ((i64)M * (i64)K);
         const stored_t *b_at = b_buf + batch * ((i64)K * (i64)N);
         stored_t *c_at = c_buf + batch * ((i64)M * (i64)N);
+        if (LIFTS) sum = kg_rounded_mul_T(sum, 1 / KG_LIFT);
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-            T earlier = 0, recent = 0, a, b;
-            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                a = left_fn(kg_from_T(a_at[m * INNER + k]));
-                b = right_fn(kg_from_T(b_at[k * COLS + n]));
-                if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b);
-                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+            T lifted = 0, plain = 0, shrunk = 0;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                T recent[3] = {0};
+                KG_NO_UNROLL do {
+                    const T a = left_fn(kg_from_T(a_at[m * INNER + k]));
+                    const T b = right_fn(kg_from_T(b_at[k * COLS + n]));
+                    const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                    recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                            recent[1] += kg_rounded_mul_T(greater, lesser);
+                    recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                lifted += recent[0], plain += recent[1], shrunk += recent[2];
             }
-            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+            sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                    shrunk / kg_shrink0 / kg_shrink0;
         }
         const T combined0 = sum;
         c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
@@ -2170,7 +2275,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t 
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const T x = left_fn(kg_from_T(a_left[u].at[j]));
-                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x * KG_LIFT;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2207,7 +2312,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t 
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(a_left[u].at[j]));
-                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x * KG_LIFT;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2271,7 +2376,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t 
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const T x = left_fn(kg_from_T(a_left[u].at[j]));
-                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x * KG_LIFT;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2308,7 +2413,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t 
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(a_left[u].at[j]));
-                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x * KG_LIFT;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2358,6 +2463,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t 
             }
         }
     } else {
+        KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH && LIFTS; at++) {
+            sums[at / WIDTH][at % WIDTH] = kg_rounded_mul_T(sums[at / WIDTH][at % WIDTH], 1 / KG_LIFT);
+        }
         T all = 0;
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
             KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
@@ -2373,16 +2481,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t 
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                    T earlier = 0, recent = 0, a, b;
-                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                        a = left_fn(kg_from_T(a_at[m * INNER + k]));
-                        b = right_fn(kg_from_T(b_at[k * COLS + n]));
-                        if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b);
-                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                        recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                    T lifted = 0, plain = 0, shrunk = 0;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                        T recent[3] = {0};
+                        KG_NO_UNROLL do {
+                            const T a = left_fn(kg_from_T(a_at[m * INNER + k]));
+                            const T b = right_fn(kg_from_T(b_at[k * COLS + n]));
+                            const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                            recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                    recent[1] += kg_rounded_mul_T(greater, lesser);
+                            recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                        } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                        lifted += recent[0], plain += recent[1], shrunk += recent[2];
                     }
-                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                    sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                            shrunk / kg_shrink0 / kg_shrink0;
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
@@ -2467,7 +2580,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t 
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const T x = left_fn(kg_from_T(a_left[u].at[j]));
-                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x * KG_LIFT;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2504,7 +2617,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t 
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(a_left[u].at[j]));
-                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x * KG_LIFT;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2574,7 +2687,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t 
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const T x = left_fn(kg_from_T(a_left[u].at[j]));
-                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x * KG_LIFT;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2611,7 +2724,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t 
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(a_left[u].at[j]));
-                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x * KG_LIFT;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2672,6 +2785,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t 
             }
         }
     } else {
+        KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH && LIFTS; at++) {
+            sums[at / WIDTH][at % WIDTH] = kg_rounded_mul_T(sums[at / WIDTH][at % WIDTH], 1 / KG_LIFT);
+        }
         T all = 0;
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
             KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
@@ -2687,16 +2803,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t 
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                    T earlier = 0, recent = 0, a, b;
-                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                        a = left_fn(kg_from_T(a_at[m * INNER + k]));
-                        b = right_fn(kg_from_T(b_at[k * COLS + n]));
-                        if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b);
-                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                        recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                    T lifted = 0, plain = 0, shrunk = 0;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                        T recent[3] = {0};
+                        KG_NO_UNROLL do {
+                            const T a = left_fn(kg_from_T(a_at[m * INNER + k]));
+                            const T b = right_fn(kg_from_T(b_at[k * COLS + n]));
+                            const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                            recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                    recent[1] += kg_rounded_mul_T(greater, lesser);
+                            recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                        } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                        lifted += recent[0], plain += recent[1], shrunk += recent[2];
                     }
-                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                    sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                            shrunk / kg_shrink0 / kg_shrink0;
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
@@ -2738,7 +2859,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         for (i64 k = start; k < KG_MIN(start + 1024, INNER); k++) {
             for (int i = 0; i < HEIGHT; i++) {
                 const i64 m = KG_MIN(top + i, ROWS - 1);
-                lefts[i] = left_fn(kg_from_T(a_at[m * INNER + k]));
+                lefts[i] = left_fn(kg_from_T(a_at[m * INNER + k])) * KG_LIFT;
             }
             for (int j = 0; j < width; j++) {
                 rights[j] = right_fn(kg_from_T(b_at[k * COLS + (left + j)]));
@@ -2754,17 +2875,23 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     }
     for (i64 m = top; m < KG_MIN(top + HEIGHT, ROWS); m++) {
         for (i64 n = left; n < left + width; n++) {
+            if (LIFTS) totals[m - top][n - left] = kg_rounded_mul_T(totals[m - top][n - left], 1 / KG_LIFT);
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(totals[m - top][n - left]))) {
-                T earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_from_T(a_at[m * INNER + k]));
-                    b = right_fn(kg_from_T(b_at[k * COLS + n]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                T lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    T recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const T a = left_fn(kg_from_T(a_at[m * INNER + k]));
+                        const T b = right_fn(kg_from_T(b_at[k * COLS + n]));
+                        const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_T(greater, lesser);
+                        recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                totals[m - top][n - left] = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                totals[m - top][n - left] = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                        shrunk / kg_shrink0 / kg_shrink0;
             }
             const T combined0 = totals[m - top][n - left];
             c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
@@ -2905,7 +3032,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_warps(const
                 }
                 KG_UNROLL for (int i = 0; i < KG_SUMS / 4; i++) {
                     const int y = i / (WIDTH / 8), x = i % (WIDTH / 8);
-                    kg_mma(sums + 4 * i, as[step % 2][y], bs[step % 2][x / 2], x % 2);
+                    kg_mma(sums + 4 * i, kg_lifted(as[step % 2][y]), bs[step % 2][x / 2], x % 2);
                 }
             }
         }
@@ -2929,6 +3056,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_warps(const
             *(kg_pair<T> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
         }
     } else {
+        KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
+            sums[at] = kg_rounded_mul_T(sums[at], 1 / KG_LIFT);
+        }
         bool vectors = COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(stored_t));
         T *slab = slabs + (warp) * 16 * SLAB;
         if (kg_shrink0 != 0) {
@@ -2991,17 +3121,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_warps(const
                         T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
                         if (n < COLS) {
                             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                                T earlier = 0, recent = 0, a, b;
-                                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                                    a = left_fn(kg_from_T(a_at[m * INNER + k]));
-                                    b = right_fn(kg_from_T(b_at[k * COLS + n]));
-                                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                                    const bool larger = fabs(a) > fabs(b);
-                                    // the other could underflow
-                                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                                T lifted = 0, plain = 0, shrunk = 0;
+                                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                                    T recent[3] = {0};
+                                    KG_NO_UNROLL do {
+                                        const T a = left_fn(kg_from_T(a_at[m * INNER + k]));
+                                        const T b = right_fn(kg_from_T(b_at[k * COLS + n]));
+                                        const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                                        recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                                recent[1] += kg_rounded_mul_T(greater, lesser);
+                                        recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                                 }
-                                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                                sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                                        shrunk / kg_shrink0 / kg_shrink0;
                             }
                             const T combined0 = sum;
                             c_at[m * COLS + n] = kg_to_T(item_fn(combined0));

@@ -403,10 +403,10 @@ var kgMatmul = launch.Kernel{
 		When: "max(M, N) <= 64 && min(M, N) >= 20 && $tensorCores >= 1 && " +
 			"!($tensorCores >= 1 && min(M, N) >= 56 && K % {8; 8; 2} == 0 && N % {8; 8; 2} == 0) && K <= 256 && " +
 			"max(M * K * {2; 2; 8}, M * N * {2; 2; 8}) + K * N * {2; 2; 8} <= 101280",
-		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = {8; 8; 2}",
-			"DOWN = ceildiv(M, {48; 48; 16})", "STRIPS = ceildiv(M, $DOWN * 16)",
-			"ACROSS = ceildiv(N, {48; 48; 32})", "PAIRS = ceildiv(N, $ACROSS * 16)",
-			"HEIGHT = $STRIPS * $PAIRS * 2", "WIDTH = 4",
+		Constants: []string{"M = M", "K = K", "N = N", "LIFTS = {0; !(K <= 1048576); 1}", "ROWS = M", "COLS = N",
+			"INNER = K", "CHUNK = {8; 8; 2}", "DOWN = ceildiv(M, {48; 48; 16})",
+			"STRIPS = ceildiv(M, $DOWN * 16)", "ACROSS = ceildiv(N, {48; 48; 32})",
+			"PAIRS = ceildiv(N, $ACROSS * 16)", "HEIGHT = $STRIPS * $PAIRS * 2", "WIDTH = 4",
 			"TILE = max(min(4 / max($DOWN * $ACROSS, 1), " +
 				"40960 / max(max(M * K * {2; 2; 8}, M * N * {2; 2; 8}) + K * N * {2; 2; 8}, 1)), 1)",
 			"BLOCK = $TILE * max($DOWN * $ACROSS, 1) * 32", "PITCH_0 = M * K * {2; 2; 8} / {2; 2; 8}",
@@ -426,7 +426,7 @@ var kgMatmul = launch.Kernel{
 			"!($tensorCores >= 1 && min(M, N) >= 56 && K % 2 == 0 && N % 2 == 0) && max(M, N) <= 64 && " +
 			"K * N <= 4096 && $DOWN * $ACROSS <= min($BLOCK, 256) && " +
 			"$TILE * ($DOWN * $ACROSS) >= min($BLOCK, 32) / 2 && $STAGED + 96 <= $maxShared}",
-		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K",
+		Constants: []string{"M = M", "K = K", "N = N", "LIFTS = {0; 1; 1; 1}", "ROWS = M", "COLS = N", "INNER = K",
 			"STAGED = max(max(M * K * {2; 2; 4; 8} + where(M * K * {2; 2; 4; 8} % 32 == 0, 16, 0), " +
 				"M * N * {2; 2; 4; 8} + where(M * N * {2; 2; 4; 8} % 32 == 0, 16, 0)) + " +
 				"(K * N * {2; 2; 4; 8} + where(K * N * {2; 2; 4; 8} % 32 == 0, 16, 0)), 1)",
@@ -458,8 +458,8 @@ var kgMatmul = launch.Kernel{
 		When: "{!$cpu && (N <= 4 && !(N == 4 && M >= 128 && (N <= 16 && min(4, K & (0 - K)) == 4))); !$cpu && " +
 			"(N <= 4 && !(N == 4 && M >= 128 && (N <= 16 && min(4, K & (0 - K)) == 4))); !$cpu && N <= 4; " +
 			"!$cpu && N <= 4}",
-		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "FEW = N",
-			"BLOCK = min(min(256, $maxBlock), 512)",
+		Constants: []string{"M = M", "K = K", "N = N", "LIFTS = {0; 1; 1; 1}", "ROWS = M", "COLS = N", "INNER = K",
+			"FEW = N", "BLOCK = min(min(256, $maxBlock), 512)",
 			"RESIDENT = min(max(where($FEW * {4; 4; 4; 8} <= 16, 1024, 512) / $BLOCK, 1), 16)",
 			"VECTOR = min({8; 8; 4; 2}, K & (0 - K))", "UNROLL = where($VECTOR > 2 && $FEW > 1, 2, 4)",
 			"LINES = where(($FEW > 1 || $VECTOR == 1) && !(M <= 64), 4, 1)",
@@ -484,8 +484,8 @@ var kgMatmul = launch.Kernel{
 		},
 	}, {
 		When: "!$cpu && M <= 8",
-		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "FEW = M",
-			"BLOCK = min(min(256, $maxBlock), 512)",
+		Constants: []string{"M = M", "K = K", "N = N", "LIFTS = {0; 1; 1; 1}", "ROWS = M", "COLS = N", "INNER = K",
+			"FEW = M", "BLOCK = min(min(256, $maxBlock), 512)",
 			"RESIDENT = min(max(where($FEW * {4; 4; 4; 8} <= 4, 1536, " +
 				"where($FEW * {4; 4; 4; 8} <= 16, 1024, 512)) / $BLOCK, 1), 16)",
 			"VECTOR = min(min({8; 8; 4; 2}, N & (0 - N)), floorpow2(32 / $FEW))",
@@ -510,7 +510,7 @@ var kgMatmul = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1},
-		When: "$tensorCores >= 2 && $items * (ceildiv(M, 128) * ceildiv(N, 128)) * K > 2048 && " +
+		When: "{$tensorCores >= 2 && $items * (ceildiv(M, 128) * ceildiv(N, 128)) * K > 2048 && " +
 			"(M > 128 && N > 32) && ceildiv($items * (ceildiv(M, 128) * ceildiv(N, 128)), $units) > 1 && " +
 			"ceildiv($items * (ceildiv(M, 256) * ceildiv(N, 192)), $units / 2) * 80 < " +
 			"min(ceildiv($items * (ceildiv(M, 256) * ceildiv(N, 256)), $units / 2) * 100, " +
@@ -518,11 +518,21 @@ var kgMatmul = launch.Kernel{
 			"min(64 + (K % 8 == 0 && !(K * 2 % 128 == 0)) * 20 + (N % 8 == 0 && !(N * 2 % 128 == 0)) * 20, 99)) " +
 			"&& where(!(K % 8 == 0 && $aligned % 2), $items * M * (ceildiv(K, 64) * 128), 0) + " +
 			"where(!(N % 8 == 0 && $aligned / 2 % 2), $items * K * (ceildiv(N, 64) * 128), 0) <= $scratchLimit " +
-			"&& max(max(M, N), K) <= 268435455",
-		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = 8",
-			"STEP = 64", "TALL = 128", "WIDE = 192", "STRIPS = 1", "WIDTH = 192", "SLAB = 64", "VECTOR = 8",
-			"RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232",
-			"CLUSTER = 2", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192", "STAGES = 4", "EACH = 4"},
+			"&& max(max(M, N), K) <= 268435455; $tensorCores >= 2 && " +
+			"$items * (ceildiv(M, 128) * ceildiv(N, 128)) * K > 2048 && (M > 128 && N > 32) && " +
+			"ceildiv($items * (ceildiv(M, 128) * ceildiv(N, 128)), $units) > 1 && " +
+			"ceildiv($items * (ceildiv(M, 256) * ceildiv(N, 192)), $units / 2) * 80 < " +
+			"min(ceildiv($items * (ceildiv(M, 256) * ceildiv(N, 256)), $units / 2) * 100, " +
+			"ceildiv($items * (ceildiv(M, 128) * ceildiv(N, 128)), $units) * " +
+			"min(64 + (K % 8 == 0 && !(K * 2 % 128 == 0)) * 20 + (N % 8 == 0 && !(N * 2 % 128 == 0)) * 20, 99)) " +
+			"&& where(!(K % 8 == 0 && $aligned % 2), $items * M * (ceildiv(K, 64) * 128), 0) + " +
+			"where(!(N % 8 == 0 && $aligned / 2 % 2), $items * K * (ceildiv(N, 64) * 128), 0) <= $scratchLimit " +
+			"&& max(max(M, N), K) <= 268435455 && K <= 1048576}",
+		Constants: []string{"M = M", "K = K", "N = N", "LIFTS = 0", "ROWS = M", "COLS = N", "INNER = K",
+			"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 192", "STRIPS = 1", "WIDTH = 192", "SLAB = 64",
+			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40",
+			"CONSUMER_REGISTERS = 232", "CLUSTER = 2", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192",
+			"STAGES = 4", "EACH = 4"},
 		Values: []string{"rows = M", "count = $items * (ceildiv(M, 256) * ceildiv(N, 192))",
 			"tail = $count % ($units / 2)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -560,17 +570,25 @@ var kgMatmul = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1},
-		When: "$tensorCores >= 2 && $items * (ceildiv(M, 128) * ceildiv(N, 128)) * K > 2048 && " +
+		When: "{$tensorCores >= 2 && $items * (ceildiv(M, 128) * ceildiv(N, 128)) * K > 2048 && " +
 			"(M > 128 && N > 32) && ceildiv($items * (ceildiv(M, 256) * ceildiv(N, 256)), $units / 2) * 100 <= " +
 			"ceildiv($items * (ceildiv(M, 128) * ceildiv(N, 128)), $units) * " +
 			"min(64 + (K % 8 == 0 && !(K * 2 % 128 == 0)) * 20 + (N % 8 == 0 && !(N * 2 % 128 == 0)) * 20, 99) " +
 			"&& where(!(K % 8 == 0 && $aligned % 2), $items * M * (ceildiv(K, 64) * 128), 0) + " +
 			"where(!(N % 8 == 0 && $aligned / 2 % 2), $items * K * (ceildiv(N, 64) * 128), 0) <= $scratchLimit " +
-			"&& max(max(M, N), K) <= 268435455",
-		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = 8",
-			"STEP = 64", "TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256", "SLAB = 64", "VECTOR = 8",
-			"RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232",
-			"CLUSTER = 2", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192", "STAGES = 4", "EACH = 4"},
+			"&& max(max(M, N), K) <= 268435455; $tensorCores >= 2 && " +
+			"$items * (ceildiv(M, 128) * ceildiv(N, 128)) * K > 2048 && (M > 128 && N > 32) && " +
+			"ceildiv($items * (ceildiv(M, 256) * ceildiv(N, 256)), $units / 2) * 100 <= " +
+			"ceildiv($items * (ceildiv(M, 128) * ceildiv(N, 128)), $units) * " +
+			"min(64 + (K % 8 == 0 && !(K * 2 % 128 == 0)) * 20 + (N % 8 == 0 && !(N * 2 % 128 == 0)) * 20, 99) " +
+			"&& where(!(K % 8 == 0 && $aligned % 2), $items * M * (ceildiv(K, 64) * 128), 0) + " +
+			"where(!(N % 8 == 0 && $aligned / 2 % 2), $items * K * (ceildiv(N, 64) * 128), 0) <= $scratchLimit " +
+			"&& max(max(M, N), K) <= 268435455 && K <= 1048576}",
+		Constants: []string{"M = M", "K = K", "N = N", "LIFTS = 0", "ROWS = M", "COLS = N", "INNER = K",
+			"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256", "SLAB = 64",
+			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40",
+			"CONSUMER_REGISTERS = 232", "CLUSTER = 2", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192",
+			"STAGES = 4", "EACH = 4"},
 		Values: []string{"rows = M", "count = $items * (ceildiv(M, 256) * ceildiv(N, 256))",
 			"tail = $count % ($units / 2)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -608,16 +626,22 @@ var kgMatmul = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1},
-		When: "$tensorCores >= 2 && $items * (ceildiv(M, 128) * ceildiv(N, 128)) * K > 2048 && " +
+		When: "{$tensorCores >= 2 && $items * (ceildiv(M, 128) * ceildiv(N, 128)) * K > 2048 && " +
 			"(M > 64 || M > 16 && K * N > 4194304) && " +
 			"(N > 32 || M * K > 4194304 && K % 8 == 0 && !(N % 8 == 0)) && " +
 			"where(!(K % 8 == 0 && $aligned % 2), $items * M * (ceildiv(K, 64) * 128), 0) + " +
 			"where(!(N % 8 == 0 && $aligned / 2 % 2), $items * K * (ceildiv(N, 64) * 128), 0) <= $scratchLimit " +
-			"&& max(max(M, N), K) <= 268435455",
-		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = 8",
-			"STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 64", "VECTOR = 8",
-			"RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232",
-			"CLUSTER = 1", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192", "STAGES = 6", "EACH = 4"},
+			"&& max(max(M, N), K) <= 268435455; $tensorCores >= 2 && " +
+			"$items * (ceildiv(M, 128) * ceildiv(N, 128)) * K > 2048 && (M > 64 || M > 16 && K * N > 4194304) && " +
+			"(N > 32 || M * K > 4194304 && K % 8 == 0 && !(N % 8 == 0)) && " +
+			"where(!(K % 8 == 0 && $aligned % 2), $items * M * (ceildiv(K, 64) * 128), 0) + " +
+			"where(!(N % 8 == 0 && $aligned / 2 % 2), $items * K * (ceildiv(N, 64) * 128), 0) <= $scratchLimit " +
+			"&& max(max(M, N), K) <= 268435455 && K <= 1048576}",
+		Constants: []string{"M = M", "K = K", "N = N", "LIFTS = 0", "ROWS = M", "COLS = N", "INNER = K",
+			"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 64",
+			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40",
+			"CONSUMER_REGISTERS = 232", "CLUSTER = 1", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192",
+			"STAGES = 6", "EACH = 4"},
 		Values: []string{"rows = M", "count = $items * (ceildiv(M, 128) * ceildiv(N, 128))",
 			"tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -658,10 +682,10 @@ var kgMatmul = launch.Kernel{
 		When: "$tensorCores >= 1 && " +
 			"(M <= 16 && (K % {8; 8; 2} == 0 && N % {8; 8; 2} == 0 && ($aligned % 2 && $aligned / 2 % 2))) && " +
 			"max(max(M, N), K) <= 268435455",
-		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = {8; 8; 2}",
-			"STEP = {64; 64; 16}", "TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32",
-			"VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 64", "RESIDENT = 4", "STAGES = 5",
-			"EACH = 4"},
+		Constants: []string{"M = M", "K = K", "N = N", "LIFTS = {0; !(K <= 1048576); 1}", "ROWS = M", "COLS = N",
+			"INNER = K", "CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}", "TALL = 16", "WIDE = 64", "STRIPS = 1",
+			"WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 64",
+			"RESIDENT = 4", "STAGES = 5", "EACH = 4"},
 		Values: []string{"rows = M", "count = $items * (ceildiv(M, 16) * ceildiv(N, 64))",
 			"tail = $count % ($units * 4)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -682,9 +706,9 @@ var kgMatmul = launch.Kernel{
 	}, {
 		Variants: []int{0, 1},
 		When:     "$tensorCores >= 1 && (M <= 16 && K >= 8) && max(max(M, N), K) <= 268435455",
-		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = 8",
-			"STEP = 64", "TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = 8",
-			"RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "EACH = 4"},
+		Constants: []string{"M = M", "K = K", "N = N", "LIFTS = {0; !(K <= 1048576)}", "ROWS = M", "COLS = N",
+			"INNER = K", "CHUNK = 8", "STEP = 64", "TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32",
+			"SLAB = 32", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "EACH = 4"},
 		Values: []string{"rows = M", "count = $items * (ceildiv(M, 16) * ceildiv(N, 64))",
 			"tail = $count % ($units * 4)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -711,10 +735,10 @@ var kgMatmul = launch.Kernel{
 			"((M <= 64 || N <= 64 || $items * (ceildiv(M, 128) * ceildiv(N, 128)) * K <= $units * 1024) && " +
 			"(K % 8 == 0 && N % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2))) && " +
 			"max(max(M, N), K) <= 268435455; $tensorCores >= 1 && M <= 16 && max(max(M, N), K) <= 268435455}",
-		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = {8; 8; 2}",
-			"STEP = {64; 64; 16}", "TALL = {64; 64; 16}", "WIDE = 64", "STRIPS = {2; 2; 1}", "WIDTH = 32",
-			"SLAB = 32", "VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = {128; 128; 64}",
-			"RESIDENT = {3; 3; 4}", "STAGES = {4; 4; 5}", "EACH = 4"},
+		Constants: []string{"M = M", "K = K", "N = N", "LIFTS = {0; !(K <= 1048576); 1}", "ROWS = M", "COLS = N",
+			"INNER = K", "CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}", "TALL = {64; 64; 16}", "WIDE = 64",
+			"STRIPS = {2; 2; 1}", "WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8",
+			"BLOCK = {128; 128; 64}", "RESIDENT = {3; 3; 4}", "STAGES = {4; 4; 5}", "EACH = 4"},
 		Values: []string{"rows = M", "count = $items * (ceildiv(M, {64; 64; 16}) * ceildiv(N, 64))",
 			"tail = $count % ($units * {3; 3; 4})",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -740,9 +764,9 @@ var kgMatmul = launch.Kernel{
 		When: "$tensorCores >= 1 && " +
 			"((M <= 64 || N <= 64 || $items * (ceildiv(M, 128) * ceildiv(N, 128)) * K <= $units * 1024) && " +
 			"K >= 8) && max(max(M, N), K) <= 268435455",
-		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = 8",
-			"STEP = 64", "TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = 8",
-			"RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "EACH = 4"},
+		Constants: []string{"M = M", "K = K", "N = N", "LIFTS = {0; !(K <= 1048576)}", "ROWS = M", "COLS = N",
+			"INNER = K", "CHUNK = 8", "STEP = 64", "TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32",
+			"SLAB = 32", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "EACH = 4"},
 		Values: []string{"rows = M", "count = $items * (ceildiv(M, 64) * ceildiv(N, 64))",
 			"tail = $count % ($units * 3)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -770,10 +794,11 @@ var kgMatmul = launch.Kernel{
 			"max(max(M, N), K) <= 268435455; $tensorCores >= 1 && " +
 			"((M <= 64 || N <= 64 || $items * (ceildiv(M, 128) * ceildiv(N, 128)) * K <= $units * 1024) && " +
 			"(K % 2 == 0 && N % 2 == 0 && ($aligned % 2 && $aligned / 2 % 2))) && max(max(M, N), K) <= 268435455}",
-		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = {8; 8; 2}",
-			"STEP = {64; 64; 16}", "TALL = {128; 128; 64}", "WIDE = {256; 256; 64}", "STRIPS = {4; 4; 2}",
-			"WIDTH = {64; 64; 32}", "SLAB = {64; 64; 32}", "VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8",
-			"BLOCK = {256; 256; 128}", "RESIDENT = {1; 1; 3}", "STAGES = {3; 3; 4}", "EACH = 4"},
+		Constants: []string{"M = M", "K = K", "N = N", "LIFTS = {0; !(K <= 1048576); 1}", "ROWS = M", "COLS = N",
+			"INNER = K", "CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}", "TALL = {128; 128; 64}",
+			"WIDE = {256; 256; 64}", "STRIPS = {4; 4; 2}", "WIDTH = {64; 64; 32}", "SLAB = {64; 64; 32}",
+			"VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = {256; 256; 128}", "RESIDENT = {1; 1; 3}",
+			"STAGES = {3; 3; 4}", "EACH = 4"},
 		Values: []string{"rows = M",
 			"count = $items * (ceildiv(M, {128; 128; 64}) * ceildiv(N, {256; 256; 64}))",
 			"tail = {$count % $units; $count % $units; $count % ($units * 3)}",
@@ -804,10 +829,11 @@ var kgMatmul = launch.Kernel{
 			"(K % 8 == 0 && N % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2)) && max(max(M, N), K) <= 268435455; " +
 			"$tensorCores >= 1 && (M <= 64 || N <= 64 || " +
 			"$items * (ceildiv(M, 128) * ceildiv(N, 128)) * K <= $units * 1024) && max(max(M, N), K) <= 268435455}",
-		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = {8; 8; 2}",
-			"STEP = {64; 64; 16}", "TALL = {128; 128; 64}", "WIDE = {128; 128; 64}", "STRIPS = {4; 4; 2}",
-			"WIDTH = {64; 64; 32}", "SLAB = {64; 64; 32}", "VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8",
-			"BLOCK = 128", "RESIDENT = {2; 2; 3}", "STAGES = {3; 3; 4}", "EACH = 4"},
+		Constants: []string{"M = M", "K = K", "N = N", "LIFTS = {0; !(K <= 1048576); 1}", "ROWS = M", "COLS = N",
+			"INNER = K", "CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}", "TALL = {128; 128; 64}",
+			"WIDE = {128; 128; 64}", "STRIPS = {4; 4; 2}", "WIDTH = {64; 64; 32}", "SLAB = {64; 64; 32}",
+			"VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 128", "RESIDENT = {2; 2; 3}",
+			"STAGES = {3; 3; 4}", "EACH = 4"},
 		Values: []string{"rows = M",
 			"count = $items * (ceildiv(M, {128; 128; 64}) * ceildiv(N, {128; 128; 64}))",
 			"tail = $count % ($units * {2; 2; 3})",
@@ -839,9 +865,9 @@ var kgMatmul = launch.Kernel{
 		Variants: []int{3},
 		When: "$tensorCores >= 1 && (K % 2 == 0 && N % 2 == 0 && ($aligned % 2 && $aligned / 2 % 2)) && " +
 			"max(max(M, N), K) <= 268435455",
-		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = 2",
-			"STEP = 16", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32", "VECTOR = 2",
-			"RUN = 8192", "BAND = 8", "BLOCK = 256", "RESIDENT = 1", "STAGES = 3", "EACH = 4"},
+		Constants: []string{"M = M", "K = K", "N = N", "LIFTS = 1", "ROWS = M", "COLS = N", "INNER = K",
+			"CHUNK = 2", "STEP = 16", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32",
+			"VECTOR = 2", "RUN = 8192", "BAND = 8", "BLOCK = 256", "RESIDENT = 1", "STAGES = 3", "EACH = 4"},
 		Values: []string{"rows = M", "count = $items * (ceildiv(M, 128) * ceildiv(N, 128))",
 			"tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -861,9 +887,9 @@ var kgMatmul = launch.Kernel{
 	}, {
 		Variants: []int{3},
 		When:     "$tensorCores >= 1 && max(max(M, N), K) <= 268435455",
-		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = 2",
-			"STEP = 16", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32", "VECTOR = 2",
-			"RUN = 8192", "BAND = 8", "BLOCK = 256", "RESIDENT = 1", "STAGES = 3", "EACH = 4"},
+		Constants: []string{"M = M", "K = K", "N = N", "LIFTS = 1", "ROWS = M", "COLS = N", "INNER = K",
+			"CHUNK = 2", "STEP = 16", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32",
+			"VECTOR = 2", "RUN = 8192", "BAND = 8", "BLOCK = 256", "RESIDENT = 1", "STAGES = 3", "EACH = 4"},
 		Values: []string{"rows = M", "count = $items * (ceildiv(M, 128) * ceildiv(N, 128))",
 			"tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -883,9 +909,9 @@ var kgMatmul = launch.Kernel{
 	}, {
 		Variants: []int{0, 1},
 		When:     "$tensorCores >= 1 && K >= 8 && max(max(M, N), K) <= 268435455",
-		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = 8",
-			"STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32", "VECTOR = 8",
-			"RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "EACH = 4"},
+		Constants: []string{"M = M", "K = K", "N = N", "LIFTS = {0; !(K <= 1048576)}", "ROWS = M", "COLS = N",
+			"INNER = K", "CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32",
+			"SLAB = 32", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "EACH = 4"},
 		Values: []string{"rows = M", "count = $items * (ceildiv(M, 128) * ceildiv(N, 128))",
 			"tail = $count % ($units * 2)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -912,10 +938,11 @@ var kgMatmul = launch.Kernel{
 			"max(M, N) <= 4294967295 / max(K, 1); !$cpu && $maxBlock >= 128 && M > 64 && N > 64 && " +
 			"$items * M * N / 16384 * ceildiv(K, 96) >= $units && K <= 32768 && " +
 			"max(M, N) <= 4294967295 / max(K, 1); !$cpu && $maxBlock >= 128 && M <= 32 && N > 64}",
-		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "RUN = {4; 4; 4; 2}",
-			"LEFT_VECTOR = min({4; 4; 4; 2}, K & (0 - K))", "VECTOR = min({4; 4; 4; 2}, N & (0 - N))",
-			"BLOCK = min($maxBlock, 128)", "ACROSS = {16; 16; 16; 32}", "HEIGHT = {16; 16; 16; 4}",
-			"WIDTH = {8; 8; 8; 4}", "TALL = $BLOCK / {16; 16; 16; 32} * {16; 16; 16; 4}", "WIDE = 128",
+		Constants: []string{"M = M", "K = K", "N = N", "LIFTS = {0; 1; 1; 1}", "ROWS = M", "COLS = N", "INNER = K",
+			"RUN = {4; 4; 4; 2}", "LEFT_VECTOR = min({4; 4; 4; 2}, K & (0 - K))",
+			"VECTOR = min({4; 4; 4; 2}, N & (0 - N))", "BLOCK = min($maxBlock, 128)",
+			"ACROSS = {16; 16; 16; 32}", "HEIGHT = {16; 16; 16; 4}", "WIDTH = {8; 8; 8; 4}",
+			"TALL = $BLOCK / {16; 16; 16; 32} * {16; 16; 16; 4}", "WIDE = 128",
 			"STEP = min({8; 8; 8; 16}, floorpow2($maxShared / (($TALL + 128 + 8) * {8; 8; 8; 16})))",
 			"BAND = 8", "EACH = 4"},
 		Values: []string{"rows = M", "count = $items * (ceildiv(M, $TALL) * ceildiv(N, 128))",
@@ -944,8 +971,9 @@ var kgMatmul = launch.Kernel{
 	}, {
 		When: "{!$cpu && $maxBlock >= 128 && M <= 32 && N > 64; !$cpu && $maxBlock >= 128 && M <= 32 && " +
 			"N > 64; !$cpu && $maxBlock >= 128 && M <= 32 && N > 64; !$cpu && $maxBlock >= 64}",
-		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "RUN = {4; 4; 4; 2}",
-			"LEFT_VECTOR = min({4; 4; 4; 2}, K & (0 - K))", "VECTOR = min({4; 4; 4; 2}, N & (0 - N))",
+		Constants: []string{"M = M", "K = K", "N = N", "LIFTS = {0; 1; 1; 1}", "ROWS = M", "COLS = N", "INNER = K",
+			"RUN = {4; 4; 4; 2}", "LEFT_VECTOR = min({4; 4; 4; 2}, K & (0 - K))",
+			"VECTOR = min({4; 4; 4; 2}, N & (0 - N))",
 			"BLOCK = {min($maxBlock, 128); min($maxBlock, 128); min($maxBlock, 128); " +
 				"min(where(N <= 16 && min(2, K & (0 - K)) == 2, 64, 256), $maxBlock)}",
 			"ACROSS = {32; 32; 32; where(N <= 16 && min(2, K & (0 - K)) == 2, where(N <= 8, 2, 4), " +
@@ -990,8 +1018,8 @@ var kgMatmul = launch.Kernel{
 	}, {
 		Variants: []int{0, 1, 2},
 		When:     "!$cpu && $maxBlock >= 64",
-		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "RUN = 4",
-			"LEFT_VECTOR = min(4, K & (0 - K))", "VECTOR = min(4, N & (0 - N))",
+		Constants: []string{"M = M", "K = K", "N = N", "LIFTS = {0; 1; 1}", "ROWS = M", "COLS = N", "INNER = K",
+			"RUN = 4", "LEFT_VECTOR = min(4, K & (0 - K))", "VECTOR = min(4, N & (0 - N))",
 			"BLOCK = min(where(N <= 16 && min(4, K & (0 - K)) == 4, 64, 256), $maxBlock)",
 			"ACROSS = where(N <= 16 && min(4, K & (0 - K)) == 4, where(N <= 8, 2, 4), " +
 				"where(N <= 32 || $BLOCK < 256, 8, 16))", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / $ACROSS * 4",
@@ -1019,8 +1047,8 @@ var kgMatmul = launch.Kernel{
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
-		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "BLOCK = 1",
-			"HEIGHT = min(M, where($cpu, 4, 1))", "WIDTH = min(N, where($cpu, 32, 16))"},
+		Constants: []string{"M = M", "K = K", "N = N", "LIFTS = {0; 1; 1; 1}", "ROWS = M", "COLS = N", "INNER = K",
+			"BLOCK = 1", "HEIGHT = min(M, where($cpu, 4, 1))", "WIDTH = min(N, where($cpu, 32, 16))"},
 		Values: []string{"rows = $ROWS"},
 		Passes: []launch.Pass{{Entry: "matmul_loop", Block: "1",
 			Groups: "$items * ceildiv($ROWS, $HEIGHT) * ceildiv($COLS, $WIDTH)", Args: []string{"$rows"},
@@ -1113,7 +1141,7 @@ func kgMatmul_bfloat16_any_any_any_twin(call *launch.Call) {
 						n, sum := left+j, float32(0)
 						for k, last := start, builtin.Min(start+run, inner); k < last; k++ {
 							share := aBuf[(batch*rows+m)*inner+k].Float32()
-							factor := share
+							factor := share * builtin.Lift
 							share = bBuf[(batch*inner+k)*cols+n].Float32()
 							sum = kgMatmul__multiplyAdd(sum, factor, share)
 						}
@@ -1123,7 +1151,8 @@ func kgMatmul_bfloat16_any_any_any_twin(call *launch.Call) {
 				}
 				sums := spare[:width]
 				for k := start; k < builtin.Min(start+run, inner); k++ {
-					factor := aBuf[(batch*rows+m)*inner+k].Float32()
+					share := aBuf[(batch*rows+m)*inner+k].Float32()
+					factor := share * builtin.Lift
 					for j, sum := range sums {
 						n := left + j
 						share := bBuf[(batch*inner+k)*cols+n].Float32()
@@ -1136,7 +1165,7 @@ func kgMatmul_bfloat16_any_any_any_twin(call *launch.Call) {
 			}
 			for j := range width {
 				n := left + j
-				combined0 := totals[j]
+				combined0 := float32(totals[j] / builtin.Lift)
 				if !builtin.IsFinite(combined0) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
 					for k := range inner {
@@ -1182,7 +1211,7 @@ func kgMatmul_float32_any_any_any_twin(call *launch.Call) {
 						n, sum := left+j, float32(0)
 						for k, last := start, builtin.Min(start+run, inner); k < last; k++ {
 							share := aBuf[(batch*rows+m)*inner+k]
-							factor := share
+							factor := share * builtin.Lift
 							share = bBuf[(batch*inner+k)*cols+n]
 							sum = kgMatmul__multiplyAdd(sum, factor, share)
 						}
@@ -1192,7 +1221,8 @@ func kgMatmul_float32_any_any_any_twin(call *launch.Call) {
 				}
 				sums := spare[:width]
 				for k := start; k < builtin.Min(start+run, inner); k++ {
-					factor := aBuf[(batch*rows+m)*inner+k]
+					share := aBuf[(batch*rows+m)*inner+k]
+					factor := share * builtin.Lift
 					for j, sum := range sums {
 						n := left + j
 						share := bBuf[(batch*inner+k)*cols+n]
@@ -1205,7 +1235,7 @@ func kgMatmul_float32_any_any_any_twin(call *launch.Call) {
 			}
 			for j := range width {
 				n := left + j
-				combined0 := totals[j]
+				combined0 := float32(totals[j] / builtin.Lift)
 				if !builtin.IsFinite(combined0) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
 					for k := range inner {
@@ -1250,7 +1280,7 @@ func kgMatmul_float64_any_any_any_twin(call *launch.Call) {
 						n, sum := left+j, float64(0)
 						for k, last := start, builtin.Min(start+run, inner); k < last; k++ {
 							share := aBuf[(batch*rows+m)*inner+k]
-							factor := share
+							factor := share * builtin.Lift
 							share = bBuf[(batch*inner+k)*cols+n]
 							sum = kgMatmul__multiplyAdd_2(sum, factor, share)
 						}
@@ -1260,7 +1290,8 @@ func kgMatmul_float64_any_any_any_twin(call *launch.Call) {
 				}
 				sums := spare[:width]
 				for k := start; k < builtin.Min(start+run, inner); k++ {
-					factor := aBuf[(batch*rows+m)*inner+k]
+					share := aBuf[(batch*rows+m)*inner+k]
+					factor := share * builtin.Lift
 					for j, sum := range sums {
 						n := left + j
 						share := bBuf[(batch*inner+k)*cols+n]
@@ -1273,7 +1304,7 @@ func kgMatmul_float64_any_any_any_twin(call *launch.Call) {
 			}
 			for j := range width {
 				n := left + j
-				combined0 := totals[j]
+				combined0 := float64(totals[j] / builtin.Lift)
 				if !builtin.IsFinite(combined0) {
 					scaled := builtin.ScaledDot[float64]{Down: 2.778448436856347e-163}
 					for k := range inner {
@@ -1319,7 +1350,7 @@ var kgLinear = launch.Kernel{
 			"$TILE * ($DOWN * $ACROSS) >= min($BLOCK, 32) / 2 && $STAGED + 64 <= $maxShared; !$cpu && " +
 			"max(1, N) <= 64 && K * N <= 4096 && $DOWN * $ACROSS <= min($BLOCK, 256) && " +
 			"$TILE * ($DOWN * $ACROSS) >= min($BLOCK, 32) / 2 && $STAGED + 64 <= $maxShared}",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K",
+		Constants: []string{"K = K", "N = N", "LIFTS = {0; 1; 1}", "ROWS = 1", "COLS = N", "INNER = K",
 			"STAGED = max(max(K * {2; 2; 4} + where(K * {2; 2; 4} % 32 == 0, 16, 0), " +
 				"N * {2; 2; 4} + where(N * {2; 2; 4} % 32 == 0, 16, 0)), 1)", "QUADS = ceildiv($COLS, 4)",
 			"SIDE = where($STAGED <= $QUADS * 256, 4, where($STAGED <= $COLS * 64, 2, 1))",
@@ -1341,7 +1372,7 @@ var kgLinear = launch.Kernel{
 		When: "{!$cpu && (N <= 4 && !(N == 4 && $items >= 128 && (N <= 16 && min(4, K & (0 - K)) == 4))); " +
 			"!$cpu && (N <= 4 && !(N == 4 && $items >= 128 && (N <= 16 && min(4, K & (0 - K)) == 4))); !$cpu && " +
 			"N <= 4}",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "FEW = N",
+		Constants: []string{"K = K", "N = N", "LIFTS = {0; 1; 1}", "ROWS = 1", "COLS = N", "INNER = K", "FEW = N",
 			"BLOCK = min(min(256, $maxBlock), 512)",
 			"RESIDENT = min(max(where($FEW * 4 <= 16, 1024, 512) / $BLOCK, 1), 16)",
 			"VECTOR = min({8; 8; 4}, K & (0 - K))", "UNROLL = where($VECTOR > 2 && $FEW > 1, 2, 4)",
@@ -1363,7 +1394,7 @@ var kgLinear = launch.Kernel{
 		},
 	}, {
 		When: "!$cpu && $items <= 8",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "FEW = 1",
+		Constants: []string{"K = K", "N = N", "LIFTS = {0; 1; 1}", "ROWS = 1", "COLS = N", "INNER = K", "FEW = 1",
 			"BLOCK = min(min(256, $maxBlock), 512)", "RESIDENT = min(max(1536 / $BLOCK, 1), 16)",
 			"VECTOR = min(min({8; 8; 4}, N & (0 - N)), 32)", "UNROLL = 8",
 			"ACROSS = min(min($BLOCK, 32), ceilpow2($COLS / $VECTOR))", "EACH = 1"},
@@ -1384,7 +1415,7 @@ var kgLinear = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1},
-		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && " +
+		When: "{$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && " +
 			"($items > 128 && N > 32) && ceildiv(ceildiv($items, 128) * ceildiv(N, 128), $units) > 1 && " +
 			"ceildiv(ceildiv($items, 256) * ceildiv(N, 192), $units / 2) * 80 < " +
 			"min(ceildiv(ceildiv($items, 256) * ceildiv(N, 256), $units / 2) * 100, " +
@@ -1392,11 +1423,20 @@ var kgLinear = launch.Kernel{
 			"min(64 + (K % 8 == 0 && !(K * 2 % 128 == 0)) * 20 + (N % 8 == 0 && !(N * 2 % 128 == 0)) * 20, 99)) " +
 			"&& where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
 			"where(!(N % 8 == 0 && $aligned / 2 % 2), K * (ceildiv(N, 64) * 128), 0) <= $scratchLimit && " +
-			"max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
-			"TALL = 128", "WIDE = 192", "STRIPS = 1", "WIDTH = 192", "SLAB = 64", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232", "CLUSTER = 2",
-			"PRODUCERS = 1", "RESIDENT = 1", "LINES = 192", "STAGES = 4", "EACH = 4"},
+			"max(max($items, N), K) <= 268435455; $tensorCores >= 2 && " +
+			"ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && ($items > 128 && N > 32) && " +
+			"ceildiv(ceildiv($items, 128) * ceildiv(N, 128), $units) > 1 && " +
+			"ceildiv(ceildiv($items, 256) * ceildiv(N, 192), $units / 2) * 80 < " +
+			"min(ceildiv(ceildiv($items, 256) * ceildiv(N, 256), $units / 2) * 100, " +
+			"ceildiv(ceildiv($items, 128) * ceildiv(N, 128), $units) * " +
+			"min(64 + (K % 8 == 0 && !(K * 2 % 128 == 0)) * 20 + (N % 8 == 0 && !(N * 2 % 128 == 0)) * 20, 99)) " +
+			"&& where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
+			"where(!(N % 8 == 0 && $aligned / 2 % 2), K * (ceildiv(N, 64) * 128), 0) <= $scratchLimit && " +
+			"max(max($items, N), K) <= 268435455 && K <= 1048576}",
+		Constants: []string{"K = K", "N = N", "LIFTS = 0", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8",
+			"STEP = 64", "TALL = 128", "WIDE = 192", "STRIPS = 1", "WIDTH = 192", "SLAB = 64", "VECTOR = 8",
+			"RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232",
+			"CLUSTER = 2", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192", "STAGES = 4", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 256) * ceildiv(N, 192)",
 			"tail = $count % ($units / 2)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -1434,18 +1474,25 @@ var kgLinear = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1},
-		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && " +
+		When: "{$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && " +
 			"($items > 128 && N > 32) && " +
 			"ceildiv(ceildiv($items, 256) * ceildiv(N, 256), $units / 2) * 100 <= " +
 			"ceildiv(ceildiv($items, 128) * ceildiv(N, 128), $units) * " +
 			"min(64 + (K % 8 == 0 && !(K * 2 % 128 == 0)) * 20 + (N % 8 == 0 && !(N * 2 % 128 == 0)) * 20, 99) " +
 			"&& where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
 			"where(!(N % 8 == 0 && $aligned / 2 % 2), K * (ceildiv(N, 64) * 128), 0) <= $scratchLimit && " +
-			"max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
-			"TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256", "SLAB = 64", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232", "CLUSTER = 2",
-			"PRODUCERS = 1", "RESIDENT = 1", "LINES = 192", "STAGES = 4", "EACH = 4"},
+			"max(max($items, N), K) <= 268435455; $tensorCores >= 2 && " +
+			"ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && ($items > 128 && N > 32) && " +
+			"ceildiv(ceildiv($items, 256) * ceildiv(N, 256), $units / 2) * 100 <= " +
+			"ceildiv(ceildiv($items, 128) * ceildiv(N, 128), $units) * " +
+			"min(64 + (K % 8 == 0 && !(K * 2 % 128 == 0)) * 20 + (N % 8 == 0 && !(N * 2 % 128 == 0)) * 20, 99) " +
+			"&& where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
+			"where(!(N % 8 == 0 && $aligned / 2 % 2), K * (ceildiv(N, 64) * 128), 0) <= $scratchLimit && " +
+			"max(max($items, N), K) <= 268435455 && K <= 1048576}",
+		Constants: []string{"K = K", "N = N", "LIFTS = 0", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8",
+			"STEP = 64", "TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256", "SLAB = 64", "VECTOR = 8",
+			"RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232",
+			"CLUSTER = 2", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192", "STAGES = 4", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 256) * ceildiv(N, 256)",
 			"tail = $count % ($units / 2)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -1483,16 +1530,22 @@ var kgLinear = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1},
-		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && " +
+		When: "{$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && " +
 			"($items > 64 || $items > 16 && K * N > 4194304) && " +
 			"(N > 32 || $items * K > 4194304 && K % 8 == 0 && !(N % 8 == 0)) && " +
 			"where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
 			"where(!(N % 8 == 0 && $aligned / 2 % 2), K * (ceildiv(N, 64) * 128), 0) <= $scratchLimit && " +
-			"max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
-			"TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 64", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232", "CLUSTER = 1",
-			"PRODUCERS = 1", "RESIDENT = 1", "LINES = 192", "STAGES = 6", "EACH = 4"},
+			"max(max($items, N), K) <= 268435455; $tensorCores >= 2 && " +
+			"ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && " +
+			"($items > 64 || $items > 16 && K * N > 4194304) && " +
+			"(N > 32 || $items * K > 4194304 && K % 8 == 0 && !(N % 8 == 0)) && " +
+			"where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
+			"where(!(N % 8 == 0 && $aligned / 2 % 2), K * (ceildiv(N, 64) * 128), 0) <= $scratchLimit && " +
+			"max(max($items, N), K) <= 268435455 && K <= 1048576}",
+		Constants: []string{"K = K", "N = N", "LIFTS = 0", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8",
+			"STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 64", "VECTOR = 8",
+			"RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232",
+			"CLUSTER = 1", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192", "STAGES = 6", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
 			"tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -1533,9 +1586,9 @@ var kgLinear = launch.Kernel{
 		When: "$tensorCores >= 1 && " +
 			"($items <= 16 && (K % 8 == 0 && N % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2))) && " +
 			"max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
-			"TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 64", "RESIDENT = 4", "STAGES = 5", "EACH = 4"},
+		Constants: []string{"K = K", "N = N", "LIFTS = {0; !(K <= 1048576)}", "ROWS = 1", "COLS = N", "INNER = K",
+			"CHUNK = 8", "STEP = 64", "TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32",
+			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 64", "RESIDENT = 4", "STAGES = 5", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 16) * ceildiv(N, 64)",
 			"tail = $count % ($units * 4)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -1556,9 +1609,9 @@ var kgLinear = launch.Kernel{
 	}, {
 		Variants: []int{0, 1},
 		When:     "$tensorCores >= 1 && ($items <= 16 && K >= 8) && max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
-			"TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 64", "STAGES = 5", "EACH = 4"},
+		Constants: []string{"K = K", "N = N", "LIFTS = {0; !(K <= 1048576)}", "ROWS = 1", "COLS = N", "INNER = K",
+			"CHUNK = 8", "STEP = 64", "TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32",
+			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 16) * ceildiv(N, 64)",
 			"tail = $count % ($units * 4)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -1582,9 +1635,9 @@ var kgLinear = launch.Kernel{
 			"(($items <= 64 || N <= 64 || ceildiv($items, 128) * ceildiv(N, 128) * K <= $units * 1024) && " +
 			"(K % 8 == 0 && N % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2))) && " +
 			"max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
-			"TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 128", "RESIDENT = 3", "STAGES = 4", "EACH = 4"},
+		Constants: []string{"K = K", "N = N", "LIFTS = {0; !(K <= 1048576)}", "ROWS = 1", "COLS = N", "INNER = K",
+			"CHUNK = 8", "STEP = 64", "TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32",
+			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 128", "RESIDENT = 3", "STAGES = 4", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 64) * ceildiv(N, 64)",
 			"tail = $count % ($units * 3)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -1607,9 +1660,9 @@ var kgLinear = launch.Kernel{
 		When: "$tensorCores >= 1 && " +
 			"(($items <= 64 || N <= 64 || ceildiv($items, 128) * ceildiv(N, 128) * K <= $units * 1024) && " +
 			"K >= 8) && max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
-			"TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 128", "STAGES = 4", "EACH = 4"},
+		Constants: []string{"K = K", "N = N", "LIFTS = {0; !(K <= 1048576)}", "ROWS = 1", "COLS = N", "INNER = K",
+			"CHUNK = 8", "STEP = 64", "TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32",
+			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 64) * ceildiv(N, 64)",
 			"tail = $count % ($units * 3)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -1632,9 +1685,9 @@ var kgLinear = launch.Kernel{
 		When: "$tensorCores >= 1 && (K % 8 == 0 && N % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2)) && " +
 			"($maxDynamic >= 147456 && ceildiv($items, 128) * ceildiv(N, 256) >= $units * 2) && " +
 			"max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
-			"TALL = 128", "WIDE = 256", "STRIPS = 4", "WIDTH = 64", "SLAB = 64", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 256", "RESIDENT = 1", "STAGES = 3", "EACH = 4"},
+		Constants: []string{"K = K", "N = N", "LIFTS = {0; !(K <= 1048576)}", "ROWS = 1", "COLS = N", "INNER = K",
+			"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 256", "STRIPS = 4", "WIDTH = 64", "SLAB = 64",
+			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 256", "RESIDENT = 1", "STAGES = 3", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 256)",
 			"tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -1655,9 +1708,9 @@ var kgLinear = launch.Kernel{
 		Variants: []int{0, 1},
 		When: "$tensorCores >= 1 && (K % 8 == 0 && N % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2)) && " +
 			"max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
-			"TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 64", "SLAB = 64", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 128", "RESIDENT = 2", "STAGES = 3", "EACH = 4"},
+		Constants: []string{"K = K", "N = N", "LIFTS = {0; !(K <= 1048576)}", "ROWS = 1", "COLS = N", "INNER = K",
+			"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 64", "SLAB = 64",
+			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 128", "RESIDENT = 2", "STAGES = 3", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
 			"tail = $count % ($units * 2)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -1679,9 +1732,9 @@ var kgLinear = launch.Kernel{
 	}, {
 		Variants: []int{0, 1},
 		When:     "$tensorCores >= 1 && K >= 8 && max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
-			"TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 256", "STAGES = 3", "EACH = 4"},
+		Constants: []string{"K = K", "N = N", "LIFTS = {0; !(K <= 1048576)}", "ROWS = 1", "COLS = N", "INNER = K",
+			"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32",
+			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
 			"tail = $count % ($units * 2)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -1704,7 +1757,7 @@ var kgLinear = launch.Kernel{
 		When: "!$cpu && $maxBlock >= 128 && $items > 64 && N > 64 && " +
 			"$items * N / 16384 * ceildiv(K, 96) >= $units && K <= 32768 && " +
 			"max($items, N) <= 4294967295 / max(K, 1)",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "RUN = 4",
+		Constants: []string{"K = K", "N = N", "LIFTS = {0; 1; 1}", "ROWS = 1", "COLS = N", "INNER = K", "RUN = 4",
 			"LEFT_VECTOR = min(4, K & (0 - K))", "VECTOR = min(4, N & (0 - N))", "BLOCK = min($maxBlock, 128)",
 			"ACROSS = 16", "HEIGHT = 16", "WIDTH = 8", "TALL = $BLOCK / 16 * 16", "WIDE = 128",
 			"STEP = min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8", "EACH = 4"},
@@ -1730,7 +1783,7 @@ var kgLinear = launch.Kernel{
 		},
 	}, {
 		When: "!$cpu && $maxBlock >= 128 && $items <= 32 && N > 64",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "RUN = 4",
+		Constants: []string{"K = K", "N = N", "LIFTS = {0; 1; 1}", "ROWS = 1", "COLS = N", "INNER = K", "RUN = 4",
 			"LEFT_VECTOR = min(4, K & (0 - K))", "VECTOR = min(4, N & (0 - N))", "BLOCK = min($maxBlock, 128)",
 			"ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4", "WIDE = 128",
 			"STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8", "EACH = 4"},
@@ -1756,7 +1809,7 @@ var kgLinear = launch.Kernel{
 		},
 	}, {
 		When: "!$cpu && $maxBlock >= 64",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "RUN = 4",
+		Constants: []string{"K = K", "N = N", "LIFTS = {0; 1; 1}", "ROWS = 1", "COLS = N", "INNER = K", "RUN = 4",
 			"LEFT_VECTOR = min(4, K & (0 - K))", "VECTOR = min(4, N & (0 - N))",
 			"BLOCK = min(where(N <= 16 && min(4, K & (0 - K)) == 4, 64, 256), $maxBlock)",
 			"ACROSS = where(N <= 16 && min(4, K & (0 - K)) == 4, where(N <= 8, 2, 4), " +
@@ -1785,7 +1838,7 @@ var kgLinear = launch.Kernel{
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "BLOCK = 1",
+		Constants: []string{"K = K", "N = N", "LIFTS = {0; 1; 1}", "ROWS = 1", "COLS = N", "INNER = K", "BLOCK = 1",
 			"HEIGHT = min(1, where($cpu, 4, 1))", "WIDTH = min(N, where($cpu, 32, 16))"},
 		Passes: []launch.Pass{{Entry: "linear_loop", Block: "1",
 			Groups: "$items * ceildiv(1, $HEIGHT) * ceildiv($COLS, $WIDTH)", Idles: true}},
@@ -1880,7 +1933,7 @@ func kgLinear_bfloat16_any_any_twin(call *launch.Call) {
 						n, sum := left+j, float32(0)
 						for k, last := start, builtin.Min(start+run, inner); k < last; k++ {
 							share := xBuf[(batch*rows+m)*inner+k].Float32()
-							factor := share
+							factor := share * builtin.Lift
 							share = wBuf[k*cols+n].Float32()
 							sum = kgLinear__multiplyAdd(sum, factor, share)
 						}
@@ -1890,7 +1943,8 @@ func kgLinear_bfloat16_any_any_twin(call *launch.Call) {
 				}
 				sums := spare[:width]
 				for k := start; k < builtin.Min(start+run, inner); k++ {
-					factor := xBuf[(batch*rows+m)*inner+k].Float32()
+					share := xBuf[(batch*rows+m)*inner+k].Float32()
+					factor := share * builtin.Lift
 					for j, sum := range sums {
 						n := left + j
 						share := wBuf[k*cols+n].Float32()
@@ -1903,7 +1957,7 @@ func kgLinear_bfloat16_any_any_twin(call *launch.Call) {
 			}
 			for j := range width {
 				n := left + j
-				combined0 := totals[j]
+				combined0 := float32(totals[j] / builtin.Lift)
 				var scaled0 float32
 				if !builtin.IsFinite(combined0) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
@@ -1953,7 +2007,7 @@ func kgLinear_float32_any_any_twin(call *launch.Call) {
 						n, sum := left+j, float32(0)
 						for k, last := start, builtin.Min(start+run, inner); k < last; k++ {
 							share := xBuf[(batch*rows+m)*inner+k]
-							factor := share
+							factor := share * builtin.Lift
 							share = wBuf[k*cols+n]
 							sum = kgLinear__multiplyAdd(sum, factor, share)
 						}
@@ -1963,7 +2017,8 @@ func kgLinear_float32_any_any_twin(call *launch.Call) {
 				}
 				sums := spare[:width]
 				for k := start; k < builtin.Min(start+run, inner); k++ {
-					factor := xBuf[(batch*rows+m)*inner+k]
+					share := xBuf[(batch*rows+m)*inner+k]
+					factor := share * builtin.Lift
 					for j, sum := range sums {
 						n := left + j
 						share := wBuf[k*cols+n]
@@ -1976,7 +2031,7 @@ func kgLinear_float32_any_any_twin(call *launch.Call) {
 			}
 			for j := range width {
 				n := left + j
-				combined0 := totals[j]
+				combined0 := float32(totals[j] / builtin.Lift)
 				var scaled0 float32
 				if !builtin.IsFinite(combined0) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
@@ -2040,8 +2095,8 @@ var kgGemm = launch.Kernel{
 			"max(m * k * 2, m * n * 2) + k * n * 2 <= 101280 && k > 0; max(m, n) <= 64 && min(m, n) > 0 && " +
 			"$tensorCores >= 1 && !($tensorCores >= 1 && min(m, n) >= 56 && k % 2 == 0 && n % 2 == 0) && " +
 			"k <= 256 && max(m * k * 8, m * n * 8) + k * n * 8 <= 101280 && k > 0}",
-		Constants: []string{"CHUNK = {8; 8; 2}", "STRIPS = {3; 3; 2}", "PAIRS = {3; 3; 2}", "HEIGHT = {18; 18; 8}",
-			"WIDTH = 4", "BLOCK = 128"},
+		Constants: []string{"LIFTS = {0; 1; 1}", "CHUNK = {8; 8; 2}", "STRIPS = {3; 3; 2}", "PAIRS = {3; 3; 2}",
+			"HEIGHT = {18; 18; 8}", "WIDTH = 4", "BLOCK = 128"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "DOWN = ceildiv(m, {48; 48; 32})",
 			"ACROSS = ceildiv(n, {48; 48; 32})",
 			"TILE = max(min(4 / max($DOWN * $ACROSS, 1), " +
@@ -2057,7 +2112,8 @@ var kgGemm = launch.Kernel{
 		When: "max(m, n) <= 64 && min(m, n) > 0 && $tensorCores >= 1 && " +
 			"!($tensorCores >= 1 && min(m, n) >= 56 && k % 8 == 0 && n % 8 == 0) && k <= 256 && " +
 			"max(m * k * 2, m * n * 2) + k * n * 2 <= 101280 && k > 0",
-		Constants: []string{"CHUNK = 8", "STRIPS = 2", "PAIRS = 2", "HEIGHT = 8", "WIDTH = 4", "BLOCK = 128"},
+		Constants: []string{"LIFTS = {0; 1}", "CHUNK = 8", "STRIPS = 2", "PAIRS = 2", "HEIGHT = 8", "WIDTH = 4",
+			"BLOCK = 128"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "DOWN = ceildiv(m, 32)", "ACROSS = ceildiv(n, 32)",
 			"TILE = max(min(4 / max($DOWN * $ACROSS, 1), " +
 				"40960 / max(max(m * k * 2, m * n * 2) + k * n * 2, 1)), 1)", "PITCH_3 = m * k * 2 / 2",
@@ -2067,7 +2123,7 @@ var kgGemm = launch.Kernel{
 				"$PITCH_4", "$PITCH_5"}, Shared: "$TILE * (max(m * k * 2, m * n * 2) + k * n * 2) + 96"}},
 	}, {
 		When: "!$cpu && n == 1 && (k > 0 && k % {8; 8; 4; 2} == 0)",
-		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)",
+		Constants: []string{"LIFTS = {0; 1; 1; 1}", "FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)",
 			"RESIDENT = min(max(1024 / $BLOCK, 1), 16)", "VECTOR = {8; 8; 4; 2}", "UNROLL = 4", "LINES = 1",
 			"EACH = 1"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
@@ -2091,7 +2147,7 @@ var kgGemm = launch.Kernel{
 		},
 	}, {
 		When: "!$cpu && n == 1 && k > 0",
-		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)",
+		Constants: []string{"LIFTS = {0; 1; 1; 1}", "FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)",
 			"RESIDENT = min(max(1024 / $BLOCK, 1), 16)", "VECTOR = 1", "UNROLL = 4", "LINES = 4", "EACH = 1"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
 			"TEAM = min(min($BLOCK, 32), floorpow2($INNER / 4))",
@@ -2113,7 +2169,7 @@ var kgGemm = launch.Kernel{
 		},
 	}, {
 		When: "!$cpu && m == 1 && (k > 0 && n % {8; 8; 4; 2} == 0)",
-		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)",
+		Constants: []string{"LIFTS = {0; 1; 1; 1}", "FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)",
 			"RESIDENT = min(max({1536; 1536; 1536; 1024} / $BLOCK, 1), 16)", "VECTOR = {8; 8; 4; 2}",
 			"UNROLL = 8", "ACROSS = min($BLOCK, 32)", "EACH = 1"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
@@ -2136,7 +2192,7 @@ var kgGemm = launch.Kernel{
 		},
 	}, {
 		When: "!$cpu && m == 1 && k > 0",
-		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)",
+		Constants: []string{"LIFTS = {0; 1; 1; 1}", "FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)",
 			"RESIDENT = min(max({1536; 1536; 1536; 1024} / $BLOCK, 1), 16)", "VECTOR = 1", "UNROLL = 8",
 			"ACROSS = min($BLOCK, 64)", "EACH = 1"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "count = $items * ceildiv($COLS, $ACROSS)",
@@ -2158,7 +2214,7 @@ var kgGemm = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1},
-		When: "$tensorCores >= 2 && $items * (ceildiv(m, 128) * ceildiv(n, 128)) * k > 2048 && " +
+		When: "{$tensorCores >= 2 && $items * (ceildiv(m, 128) * ceildiv(n, 128)) * k > 2048 && " +
 			"(m > 128 && n > 32) && ceildiv($items * (ceildiv(m, 128) * ceildiv(n, 128)), $units) > 1 && " +
 			"ceildiv($items * (ceildiv(m, 256) * ceildiv(n, 192)), $units / 2) * 80 < " +
 			"min(ceildiv($items * (ceildiv(m, 256) * ceildiv(n, 256)), $units / 2) * 100, " +
@@ -2166,11 +2222,20 @@ var kgGemm = launch.Kernel{
 			"min(64 + (k % 8 == 0 && !(k * 2 % 128 == 0)) * 20 + (n % 8 == 0 && !(n * 2 % 128 == 0)) * 20, 99)) " +
 			"&& where(!(k % 8 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 64) * 128), 0) + " +
 			"where(!(n % 8 == 0 && $aligned / 16 % 2), $items * k * (ceildiv(n, 64) * 128), 0) <= $scratchLimit " +
-			"&& max(max(m, n), k) <= 268435455 && k > 0",
-		Constants: []string{"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 192", "STRIPS = 1", "WIDTH = 192",
-			"SLAB = 64", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40",
-			"CONSUMER_REGISTERS = 232", "CLUSTER = 2", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192",
-			"STAGES = 4", "EACH = 4"},
+			"&& max(max(m, n), k) <= 268435455 && k > 0; $tensorCores >= 2 && " +
+			"$items * (ceildiv(m, 128) * ceildiv(n, 128)) * k > 2048 && (m > 128 && n > 32) && " +
+			"ceildiv($items * (ceildiv(m, 128) * ceildiv(n, 128)), $units) > 1 && " +
+			"ceildiv($items * (ceildiv(m, 256) * ceildiv(n, 192)), $units / 2) * 80 < " +
+			"min(ceildiv($items * (ceildiv(m, 256) * ceildiv(n, 256)), $units / 2) * 100, " +
+			"ceildiv($items * (ceildiv(m, 128) * ceildiv(n, 128)), $units) * " +
+			"min(64 + (k % 8 == 0 && !(k * 2 % 128 == 0)) * 20 + (n % 8 == 0 && !(n * 2 % 128 == 0)) * 20, 99)) " +
+			"&& where(!(k % 8 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 64) * 128), 0) + " +
+			"where(!(n % 8 == 0 && $aligned / 16 % 2), $items * k * (ceildiv(n, 64) * 128), 0) <= $scratchLimit " +
+			"&& max(max(m, n), k) <= 268435455 && (k > 0 && k <= 1048576)}",
+		Constants: []string{"LIFTS = 0", "CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 192", "STRIPS = 1",
+			"WIDTH = 192", "SLAB = 64", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384",
+			"PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232", "CLUSTER = 2", "PRODUCERS = 1",
+			"RESIDENT = 1", "LINES = 192", "STAGES = 4", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, 256) * ceildiv(n, 192))", "tail = $count % ($units / 2)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -2208,17 +2273,24 @@ var kgGemm = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1},
-		When: "$tensorCores >= 2 && $items * (ceildiv(m, 128) * ceildiv(n, 128)) * k > 2048 && " +
+		When: "{$tensorCores >= 2 && $items * (ceildiv(m, 128) * ceildiv(n, 128)) * k > 2048 && " +
 			"(m > 128 && n > 32) && ceildiv($items * (ceildiv(m, 256) * ceildiv(n, 256)), $units / 2) * 100 <= " +
 			"ceildiv($items * (ceildiv(m, 128) * ceildiv(n, 128)), $units) * " +
 			"min(64 + (k % 8 == 0 && !(k * 2 % 128 == 0)) * 20 + (n % 8 == 0 && !(n * 2 % 128 == 0)) * 20, 99) " +
 			"&& where(!(k % 8 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 64) * 128), 0) + " +
 			"where(!(n % 8 == 0 && $aligned / 16 % 2), $items * k * (ceildiv(n, 64) * 128), 0) <= $scratchLimit " +
-			"&& max(max(m, n), k) <= 268435455 && k > 0",
-		Constants: []string{"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256",
-			"SLAB = 64", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40",
-			"CONSUMER_REGISTERS = 232", "CLUSTER = 2", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192",
-			"STAGES = 4", "EACH = 4"},
+			"&& max(max(m, n), k) <= 268435455 && k > 0; $tensorCores >= 2 && " +
+			"$items * (ceildiv(m, 128) * ceildiv(n, 128)) * k > 2048 && (m > 128 && n > 32) && " +
+			"ceildiv($items * (ceildiv(m, 256) * ceildiv(n, 256)), $units / 2) * 100 <= " +
+			"ceildiv($items * (ceildiv(m, 128) * ceildiv(n, 128)), $units) * " +
+			"min(64 + (k % 8 == 0 && !(k * 2 % 128 == 0)) * 20 + (n % 8 == 0 && !(n * 2 % 128 == 0)) * 20, 99) " +
+			"&& where(!(k % 8 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 64) * 128), 0) + " +
+			"where(!(n % 8 == 0 && $aligned / 16 % 2), $items * k * (ceildiv(n, 64) * 128), 0) <= $scratchLimit " +
+			"&& max(max(m, n), k) <= 268435455 && (k > 0 && k <= 1048576)}",
+		Constants: []string{"LIFTS = 0", "CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 256", "STRIPS = 1",
+			"WIDTH = 256", "SLAB = 64", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384",
+			"PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232", "CLUSTER = 2", "PRODUCERS = 1",
+			"RESIDENT = 1", "LINES = 192", "STAGES = 4", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, 256) * ceildiv(n, 256))", "tail = $count % ($units / 2)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -2256,16 +2328,21 @@ var kgGemm = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1},
-		When: "$tensorCores >= 2 && $items * (ceildiv(m, 128) * ceildiv(n, 128)) * k > 2048 && " +
+		When: "{$tensorCores >= 2 && $items * (ceildiv(m, 128) * ceildiv(n, 128)) * k > 2048 && " +
 			"(m > 64 || m > 16 && k * n > 4194304) && " +
 			"(n > 32 || m * k > 4194304 && k % 8 == 0 && !(n % 8 == 0)) && " +
 			"where(!(k % 8 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 64) * 128), 0) + " +
 			"where(!(n % 8 == 0 && $aligned / 16 % 2), $items * k * (ceildiv(n, 64) * 128), 0) <= $scratchLimit " +
-			"&& max(max(m, n), k) <= 268435455 && k > 0",
-		Constants: []string{"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128",
-			"SLAB = 64", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40",
-			"CONSUMER_REGISTERS = 232", "CLUSTER = 1", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192",
-			"STAGES = 6", "EACH = 4"},
+			"&& max(max(m, n), k) <= 268435455 && k > 0; $tensorCores >= 2 && " +
+			"$items * (ceildiv(m, 128) * ceildiv(n, 128)) * k > 2048 && (m > 64 || m > 16 && k * n > 4194304) && " +
+			"(n > 32 || m * k > 4194304 && k % 8 == 0 && !(n % 8 == 0)) && " +
+			"where(!(k % 8 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 64) * 128), 0) + " +
+			"where(!(n % 8 == 0 && $aligned / 16 % 2), $items * k * (ceildiv(n, 64) * 128), 0) <= $scratchLimit " +
+			"&& max(max(m, n), k) <= 268435455 && (k > 0 && k <= 1048576)}",
+		Constants: []string{"LIFTS = 0", "CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1",
+			"WIDTH = 128", "SLAB = 64", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384",
+			"PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232", "CLUSTER = 1", "PRODUCERS = 1",
+			"RESIDENT = 1", "LINES = 192", "STAGES = 6", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -2306,9 +2383,9 @@ var kgGemm = launch.Kernel{
 		When: "$tensorCores >= 1 && " +
 			"(m <= 16 && (k % {8; 8; 2} == 0 && n % {8; 8; 2} == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2))) " +
 			"&& max(max(m, n), k) <= 268435455 && k > 0",
-		Constants: []string{"CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}", "TALL = 16", "WIDE = 64", "STRIPS = 1",
-			"WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 64",
-			"RESIDENT = 4", "STAGES = 5", "EACH = 4"},
+		Constants: []string{"LIFTS = {0; 1; 1}", "CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}", "TALL = 16",
+			"WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 2}", "RUN = 8192",
+			"BAND = 8", "BLOCK = 64", "RESIDENT = 4", "STAGES = 5", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, 16) * ceildiv(n, 64))", "tail = $count % ($units * 4)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -2330,8 +2407,9 @@ var kgGemm = launch.Kernel{
 	}, {
 		Variants: []int{0, 1},
 		When:     "$tensorCores >= 1 && (m <= 16 && k >= 8) && max(max(m, n), k) <= 268435455 && k > 0",
-		Constants: []string{"CHUNK = 8", "STEP = 64", "TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32",
-			"SLAB = 32", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "EACH = 4"},
+		Constants: []string{"LIFTS = {0; 1}", "CHUNK = 8", "STEP = 64", "TALL = 16", "WIDE = 64", "STRIPS = 1",
+			"WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5",
+			"EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, 16) * ceildiv(n, 64))", "tail = $count % ($units * 4)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -2360,9 +2438,9 @@ var kgGemm = launch.Kernel{
 			"(k % 8 == 0 && n % 8 == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2))) && " +
 			"max(max(m, n), k) <= 268435455 && k > 0; $tensorCores >= 1 && m <= 16 && " +
 			"max(max(m, n), k) <= 268435455 && k > 0}",
-		Constants: []string{"CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}", "TALL = {64; 64; 16}", "WIDE = 64",
-			"STRIPS = {2; 2; 1}", "WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8",
-			"BLOCK = {128; 128; 64}", "RESIDENT = {3; 3; 4}", "STAGES = {4; 4; 5}", "EACH = 4"},
+		Constants: []string{"LIFTS = {0; 1; 1}", "CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}", "TALL = {64; 64; 16}",
+			"WIDE = 64", "STRIPS = {2; 2; 1}", "WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 2}", "RUN = 8192",
+			"BAND = 8", "BLOCK = {128; 128; 64}", "RESIDENT = {3; 3; 4}", "STAGES = {4; 4; 5}", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, {64; 64; 16}) * ceildiv(n, 64))",
 			"tail = $count % ($units * {3; 3; 4})",
@@ -2389,8 +2467,9 @@ var kgGemm = launch.Kernel{
 		When: "$tensorCores >= 1 && " +
 			"((m <= 64 || n <= 64 || $items * (ceildiv(m, 128) * ceildiv(n, 128)) * k <= $units * 1024) && " +
 			"k >= 8) && max(max(m, n), k) <= 268435455 && k > 0",
-		Constants: []string{"CHUNK = 8", "STEP = 64", "TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32",
-			"SLAB = 32", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "EACH = 4"},
+		Constants: []string{"LIFTS = {0; 1}", "CHUNK = 8", "STEP = 64", "TALL = 64", "WIDE = 64", "STRIPS = 2",
+			"WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4",
+			"EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, 64) * ceildiv(n, 64))", "tail = $count % ($units * 3)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -2420,10 +2499,10 @@ var kgGemm = launch.Kernel{
 			"((m <= 64 || n <= 64 || $items * (ceildiv(m, 128) * ceildiv(n, 128)) * k <= $units * 1024) && " +
 			"(k % 2 == 0 && n % 2 == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2))) && " +
 			"max(max(m, n), k) <= 268435455 && k > 0}",
-		Constants: []string{"CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}", "TALL = {128; 128; 64}",
-			"WIDE = {256; 256; 64}", "STRIPS = {4; 4; 2}", "WIDTH = {64; 64; 32}", "SLAB = {64; 64; 32}",
-			"VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = {256; 256; 128}", "RESIDENT = {1; 1; 3}",
-			"STAGES = {3; 3; 4}", "EACH = 4"},
+		Constants: []string{"LIFTS = {0; 1; 1}", "CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}",
+			"TALL = {128; 128; 64}", "WIDE = {256; 256; 64}", "STRIPS = {4; 4; 2}", "WIDTH = {64; 64; 32}",
+			"SLAB = {64; 64; 32}", "VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = {256; 256; 128}",
+			"RESIDENT = {1; 1; 3}", "STAGES = {3; 3; 4}", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, {128; 128; 64}) * ceildiv(n, {256; 256; 64}))",
 			"tail = {$count % $units; $count % $units; $count % ($units * 3)}",
@@ -2455,10 +2534,10 @@ var kgGemm = launch.Kernel{
 			"max(max(m, n), k) <= 268435455 && k > 0; $tensorCores >= 1 && " +
 			"(m <= 64 || n <= 64 || $items * (ceildiv(m, 128) * ceildiv(n, 128)) * k <= $units * 1024) && " +
 			"max(max(m, n), k) <= 268435455 && k > 0}",
-		Constants: []string{"CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}", "TALL = {128; 128; 64}",
-			"WIDE = {128; 128; 64}", "STRIPS = {4; 4; 2}", "WIDTH = {64; 64; 32}", "SLAB = {64; 64; 32}",
-			"VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 128", "RESIDENT = {2; 2; 3}",
-			"STAGES = {3; 3; 4}", "EACH = 4"},
+		Constants: []string{"LIFTS = {0; 1; 1}", "CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}",
+			"TALL = {128; 128; 64}", "WIDE = {128; 128; 64}", "STRIPS = {4; 4; 2}", "WIDTH = {64; 64; 32}",
+			"SLAB = {64; 64; 32}", "VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 128",
+			"RESIDENT = {2; 2; 3}", "STAGES = {3; 3; 4}", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, {128; 128; 64}) * ceildiv(n, {128; 128; 64}))",
 			"tail = $count % ($units * {2; 2; 3})",
@@ -2490,9 +2569,9 @@ var kgGemm = launch.Kernel{
 		Variants: []int{3},
 		When: "$tensorCores >= 1 && (k % 2 == 0 && n % 2 == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2)) && " +
 			"max(max(m, n), k) <= 268435455 && k > 0",
-		Constants: []string{"CHUNK = 2", "STEP = 16", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32",
-			"SLAB = 32", "VECTOR = 2", "RUN = 8192", "BAND = 8", "BLOCK = 256", "RESIDENT = 1", "STAGES = 3",
-			"EACH = 4"},
+		Constants: []string{"LIFTS = 1", "CHUNK = 2", "STEP = 16", "TALL = 128", "WIDE = 128", "STRIPS = 4",
+			"WIDTH = 32", "SLAB = 32", "VECTOR = 2", "RUN = 8192", "BAND = 8", "BLOCK = 256", "RESIDENT = 1",
+			"STAGES = 3", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -2513,9 +2592,9 @@ var kgGemm = launch.Kernel{
 	}, {
 		Variants: []int{3},
 		When:     "$tensorCores >= 1 && max(max(m, n), k) <= 268435455 && k > 0",
-		Constants: []string{"CHUNK = 2", "STEP = 16", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32",
-			"SLAB = 32", "VECTOR = 2", "RUN = 8192", "BAND = 8", "BLOCK = 256", "RESIDENT = 1", "STAGES = 3",
-			"EACH = 4"},
+		Constants: []string{"LIFTS = 1", "CHUNK = 2", "STEP = 16", "TALL = 128", "WIDE = 128", "STRIPS = 4",
+			"WIDTH = 32", "SLAB = 32", "VECTOR = 2", "RUN = 8192", "BAND = 8", "BLOCK = 256", "RESIDENT = 1",
+			"STAGES = 3", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -2536,8 +2615,9 @@ var kgGemm = launch.Kernel{
 	}, {
 		Variants: []int{0, 1},
 		When:     "$tensorCores >= 1 && k >= 8 && max(max(m, n), k) <= 268435455 && k > 0",
-		Constants: []string{"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32",
-			"SLAB = 32", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "EACH = 4"},
+		Constants: []string{"LIFTS = {0; 1}", "CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 4",
+			"WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3",
+			"EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "tail = $count % ($units * 2)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -2566,9 +2646,10 @@ var kgGemm = launch.Kernel{
 			"$maxBlock >= 128 && m > 64 && n > 64 && $items * m * n / 16384 * ceildiv(k, 96) >= $units && " +
 			"k <= 32768 && max(m, n) <= 4294967295 / max(k, 1) && (k > 0 && k % 4 == 0 && n % 4 == 0); !$cpu && " +
 			"$maxBlock >= 128 && m <= 32 && n > 64 && (k > 0 && k % 2 == 0 && n % 2 == 0)}",
-		Constants: []string{"RUN = {4; 4; 4; 2}", "LEFT_VECTOR = {4; 4; 4; 2}", "VECTOR = {4; 4; 4; 2}",
-			"BLOCK = min($maxBlock, 128)", "ACROSS = {16; 16; 16; 32}", "HEIGHT = {16; 16; 16; 4}",
-			"WIDTH = {8; 8; 8; 4}", "TALL = $BLOCK / {16; 16; 16; 32} * {16; 16; 16; 4}", "WIDE = 128",
+		Constants: []string{"LIFTS = {0; 1; 1; 1}", "RUN = {4; 4; 4; 2}", "LEFT_VECTOR = {4; 4; 4; 2}",
+			"VECTOR = {4; 4; 4; 2}", "BLOCK = min($maxBlock, 128)", "ACROSS = {16; 16; 16; 32}",
+			"HEIGHT = {16; 16; 16; 4}", "WIDTH = {8; 8; 8; 4}",
+			"TALL = $BLOCK / {16; 16; 16; 32} * {16; 16; 16; 4}", "WIDE = 128",
 			"STEP = min({8; 8; 8; 16}, floorpow2($maxShared / (($TALL + 128 + 8) * {8; 8; 8; 16})))",
 			"BAND = 8", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
@@ -2601,7 +2682,8 @@ var kgGemm = launch.Kernel{
 			"!$cpu && $maxBlock >= 128 && m <= 32 && n > 64 && (k > 0 && k % 4 == 0 && n % 4 == 0); !$cpu && " +
 			"$maxBlock >= 128 && m <= 32 && n > 64 && (k > 0 && k % 4 == 0 && n % 4 == 0); !$cpu && " +
 			"$maxBlock >= 64 && (k > 0 && k % 2 == 0 && n % 2 == 0)}",
-		Constants: []string{"RUN = {4; 4; 4; 2}", "LEFT_VECTOR = {4; 4; 4; 2}", "VECTOR = {4; 4; 4; 2}",
+		Constants: []string{"LIFTS = {0; 1; 1; 1}", "RUN = {4; 4; 4; 2}", "LEFT_VECTOR = {4; 4; 4; 2}",
+			"VECTOR = {4; 4; 4; 2}",
 			"BLOCK = {min($maxBlock, 128); min($maxBlock, 128); min($maxBlock, 128); min(256, $maxBlock)}",
 			"ACROSS = {32; 32; 32; where($BLOCK < 256, 8, 16)}", "HEIGHT = 4", "WIDTH = 4",
 			"TALL = {$BLOCK / 32 * 4; $BLOCK / 32 * 4; $BLOCK / 32 * 4; $BLOCK / $ACROSS * 4}",
@@ -2645,7 +2727,8 @@ var kgGemm = launch.Kernel{
 		When: "{!$cpu && $maxBlock >= 64 && (k > 0 && k % 4 == 0 && n % 4 == 0); !$cpu && $maxBlock >= 64 && " +
 			"(k > 0 && k % 4 == 0 && n % 4 == 0); !$cpu && $maxBlock >= 64 && " +
 			"(k > 0 && k % 4 == 0 && n % 4 == 0); !$cpu && $maxBlock >= 128 && m <= 32 && n > 64 && k > 0}",
-		Constants: []string{"RUN = {4; 4; 4; 2}", "LEFT_VECTOR = {4; 4; 4; 1}", "VECTOR = {4; 4; 4; 1}",
+		Constants: []string{"LIFTS = {0; 1; 1; 1}", "RUN = {4; 4; 4; 2}", "LEFT_VECTOR = {4; 4; 4; 1}",
+			"VECTOR = {4; 4; 4; 1}",
 			"BLOCK = {min(256, $maxBlock); min(256, $maxBlock); min(256, $maxBlock); min($maxBlock, 128)}",
 			"ACROSS = {where($BLOCK < 256, 8, 16); where($BLOCK < 256, 8, 16); where($BLOCK < 256, 8, 16); " +
 				"32}", "HEIGHT = 4", "WIDTH = 4",
@@ -2693,7 +2776,7 @@ var kgGemm = launch.Kernel{
 			"max(m, n) <= 4294967295 / max(k, 1) && k > 0; !$cpu && $maxBlock >= 128 && m > 64 && n > 64 && " +
 			"$items * m * n / 16384 * ceildiv(k, 96) >= $units && k <= 32768 && " +
 			"max(m, n) <= 4294967295 / max(k, 1) && k > 0; !$cpu && $maxBlock >= 64 && k > 0}",
-		Constants: []string{"RUN = {4; 4; 4; 2}", "LEFT_VECTOR = 1", "VECTOR = 1",
+		Constants: []string{"LIFTS = {0; 1; 1; 1}", "RUN = {4; 4; 4; 2}", "LEFT_VECTOR = 1", "VECTOR = 1",
 			"BLOCK = {min($maxBlock, 128); min($maxBlock, 128); min($maxBlock, 128); min(256, $maxBlock)}",
 			"ACROSS = {16; 16; 16; where($BLOCK < 256, 8, 16)}", "HEIGHT = {16; 16; 16; 4}",
 			"WIDTH = {8; 8; 8; 4}",
@@ -2739,9 +2822,10 @@ var kgGemm = launch.Kernel{
 	}, {
 		Variants: []int{0, 1, 2},
 		When:     "!$cpu && $maxBlock >= 128 && m <= 32 && n > 64 && k > 0",
-		Constants: []string{"RUN = 4", "LEFT_VECTOR = 1", "VECTOR = 1", "BLOCK = min($maxBlock, 128)",
-			"ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4", "WIDE = 128",
-			"STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8", "EACH = 4"},
+		Constants: []string{"LIFTS = {0; 1; 1}", "RUN = 4", "LEFT_VECTOR = 1", "VECTOR = 1",
+			"BLOCK = min($maxBlock, 128)", "ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4",
+			"WIDE = 128", "STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8",
+			"EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, $TALL) * ceildiv(n, 128))",
 			"tail = $count % ($units * min(512 / $BLOCK, 4))",
@@ -2767,10 +2851,10 @@ var kgGemm = launch.Kernel{
 	}, {
 		Variants: []int{0, 1, 2},
 		When:     "!$cpu && $maxBlock >= 64 && k > 0",
-		Constants: []string{"RUN = 4", "LEFT_VECTOR = 1", "VECTOR = 1", "BLOCK = min(256, $maxBlock)",
-			"ACROSS = where($BLOCK < 256, 8, 16)", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / $ACROSS * 4",
-			"WIDE = $ACROSS * 4", "STEP = min(16, floorpow2($maxShared / (($TALL + $WIDE + 8) * 8)))",
-			"BAND = 8", "EACH = 4"},
+		Constants: []string{"LIFTS = {0; 1; 1}", "RUN = 4", "LEFT_VECTOR = 1", "VECTOR = 1",
+			"BLOCK = min(256, $maxBlock)", "ACROSS = where($BLOCK < 256, 8, 16)", "HEIGHT = 4", "WIDTH = 4",
+			"TALL = $BLOCK / $ACROSS * 4", "WIDE = $ACROSS * 4",
+			"STEP = min(16, floorpow2($maxShared / (($TALL + $WIDE + 8) * 8)))", "BAND = 8", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, $TALL) * ceildiv(n, $WIDE))",
 			"tail = $count % ($units * min(512 / $BLOCK, 4))",
@@ -2794,8 +2878,9 @@ var kgGemm = launch.Kernel{
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
 		},
 	}, {
-		Constants: []string{"BLOCK = 1", "HEIGHT = where($cpu, 4, 1)", "WIDTH = where($cpu, 32, 16)"},
-		Values:    []string{"ROWS = m", "COLS = n", "INNER = k", "rows = $ROWS"},
+		Constants: []string{"LIFTS = {0; 1; 1; 1}", "BLOCK = 1", "HEIGHT = where($cpu, 4, 1)",
+			"WIDTH = where($cpu, 32, 16)"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = $ROWS"},
 		Passes: []launch.Pass{{Entry: "gemm_loop", Block: "1",
 			Groups: "$items * ceildiv($ROWS, $HEIGHT) * ceildiv($COLS, $WIDTH)",
 			Args:   []string{"$rows", "$ROWS", "$COLS", "$INNER"}, Idles: true}},
@@ -2885,7 +2970,7 @@ func kgGemm_bfloat16_twin(call *launch.Call) {
 						n, sum := left+j, float32(0)
 						for k, last := start, builtin.Min(start+run, inner); k < last; k++ {
 							share := aBuf[(batch*rows+m)*inner+k].Float32()
-							factor := share
+							factor := share * builtin.Lift
 							share = bBuf[(batch*inner+k)*cols+n].Float32()
 							sum = kgGemm__multiplyAdd(sum, factor, share)
 						}
@@ -2895,7 +2980,8 @@ func kgGemm_bfloat16_twin(call *launch.Call) {
 				}
 				sums := spare[:width]
 				for k := start; k < builtin.Min(start+run, inner); k++ {
-					factor := aBuf[(batch*rows+m)*inner+k].Float32()
+					share := aBuf[(batch*rows+m)*inner+k].Float32()
+					factor := share * builtin.Lift
 					for j, sum := range sums {
 						n := left + j
 						share := bBuf[(batch*inner+k)*cols+n].Float32()
@@ -2908,7 +2994,7 @@ func kgGemm_bfloat16_twin(call *launch.Call) {
 			}
 			for j := range width {
 				n := left + j
-				combined0 := totals[j]
+				combined0 := float32(totals[j] / builtin.Lift)
 				if !builtin.IsFinite(combined0) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
 					for k := range inner {
@@ -2953,7 +3039,7 @@ func kgGemm_float32_twin(call *launch.Call) {
 						n, sum := left+j, float32(0)
 						for k, last := start, builtin.Min(start+run, inner); k < last; k++ {
 							share := aBuf[(batch*rows+m)*inner+k]
-							factor := share
+							factor := share * builtin.Lift
 							share = bBuf[(batch*inner+k)*cols+n]
 							sum = kgGemm__multiplyAdd(sum, factor, share)
 						}
@@ -2963,7 +3049,8 @@ func kgGemm_float32_twin(call *launch.Call) {
 				}
 				sums := spare[:width]
 				for k := start; k < builtin.Min(start+run, inner); k++ {
-					factor := aBuf[(batch*rows+m)*inner+k]
+					share := aBuf[(batch*rows+m)*inner+k]
+					factor := share * builtin.Lift
 					for j, sum := range sums {
 						n := left + j
 						share := bBuf[(batch*inner+k)*cols+n]
@@ -2976,7 +3063,7 @@ func kgGemm_float32_twin(call *launch.Call) {
 			}
 			for j := range width {
 				n := left + j
-				combined0 := totals[j]
+				combined0 := float32(totals[j] / builtin.Lift)
 				if !builtin.IsFinite(combined0) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
 					for k := range inner {
@@ -3020,7 +3107,7 @@ func kgGemm_float64_twin(call *launch.Call) {
 						n, sum := left+j, float64(0)
 						for k, last := start, builtin.Min(start+run, inner); k < last; k++ {
 							share := aBuf[(batch*rows+m)*inner+k]
-							factor := share
+							factor := share * builtin.Lift
 							share = bBuf[(batch*inner+k)*cols+n]
 							sum = kgGemm__multiplyAdd_2(sum, factor, share)
 						}
@@ -3030,7 +3117,8 @@ func kgGemm_float64_twin(call *launch.Call) {
 				}
 				sums := spare[:width]
 				for k := start; k < builtin.Min(start+run, inner); k++ {
-					factor := aBuf[(batch*rows+m)*inner+k]
+					share := aBuf[(batch*rows+m)*inner+k]
+					factor := share * builtin.Lift
 					for j, sum := range sums {
 						n := left + j
 						share := bBuf[(batch*inner+k)*cols+n]
@@ -3043,7 +3131,7 @@ func kgGemm_float64_twin(call *launch.Call) {
 			}
 			for j := range width {
 				n := left + j
-				combined0 := totals[j]
+				combined0 := float64(totals[j] / builtin.Lift)
 				if !builtin.IsFinite(combined0) {
 					scaled := builtin.ScaledDot[float64]{Down: 2.778448436856347e-163}
 					for k := range inner {
@@ -3086,7 +3174,7 @@ var kgLinearInt8 = launch.Kernel{
 		When: "!$cpu && !($tensorCores >= 1 && min(1, N) >= 56 && K % 16 == 0) && max(1, N) <= 64 && " +
 			"K * N <= 4096 && $DOWN * $ACROSS <= min($BLOCK, 256) && " +
 			"$TILE * ($DOWN * $ACROSS) >= min($BLOCK, 32) / 2 && $STAGED + 64 <= $maxShared",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K",
+		Constants: []string{"K = K", "N = N", "LIFTS = 0", "ROWS = 1", "COLS = N", "INNER = K",
 			"STAGED = max(K + where(K % 32 == 0, 16, 0) + " +
 				"(N * {2; 2; 4} + where(N * {2; 2; 4} % 32 == 0, 16, 0)), 1)", "QUADS = ceildiv($COLS, 4)",
 			"SIDE = where($STAGED <= $QUADS * 256, 4, where($STAGED <= $COLS * 64, 2, 1))",
@@ -3102,7 +3190,7 @@ var kgLinearInt8 = launch.Kernel{
 			Args: []string{"$items"}}},
 	}, {
 		When: "!$cpu && N <= 4",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "FEW = N",
+		Constants: []string{"K = K", "N = N", "LIFTS = 0", "ROWS = 1", "COLS = N", "INNER = K", "FEW = N",
 			"BLOCK = min(min(256, $maxBlock), 512)",
 			"RESIDENT = min(max(where($FEW * 4 <= 16, 1024, 512) / $BLOCK, 1), 16)",
 			"VECTOR = min(16, K & (0 - K))", "UNROLL = where($VECTOR > 2 && $FEW > 1, 2, 4)", "LINES = 1",
@@ -3124,7 +3212,7 @@ var kgLinearInt8 = launch.Kernel{
 		},
 	}, {
 		When: "!$cpu && $items <= 4",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "FEW = 1",
+		Constants: []string{"K = K", "N = N", "LIFTS = 0", "ROWS = 1", "COLS = N", "INNER = K", "FEW = 1",
 			"BLOCK = min(min(256, $maxBlock), 512)", "RESIDENT = min(max(1024 / $BLOCK, 1), 16)",
 			"VECTOR = min(16, K & (0 - K))", "UNROLL = 4", "LINES = where($VECTOR == 1 && !(N <= 64), 4, 1)",
 			"TEAM = min(where($LINES > 1, min($BLOCK, 32), $BLOCK), floorpow2($INNER / $VECTOR / 4))",
@@ -3154,10 +3242,11 @@ var kgLinearInt8 = launch.Kernel{
 			"where(!(K % 16 == 0 && $aligned % 2), $items * (ceildiv(K, 128) * 128), 0) + " +
 			"where(!(K % 16 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 128) * 128), 0) <= $scratchLimit && " +
 			"max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16", "STEP = 128",
-			"TALL = 128", "WIDE = 192", "STRIPS = 1", "WIDTH = 192", "SLAB = 64", "VECTOR = {8; 8; 4}",
-			"RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232",
-			"CLUSTER = 2", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192", "STAGES = 4", "EACH = 4"},
+		Constants: []string{"K = K", "N = N", "LIFTS = 0", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16",
+			"STEP = 128", "TALL = 128", "WIDE = 192", "STRIPS = 1", "WIDTH = 192", "SLAB = 64",
+			"VECTOR = {8; 8; 4}", "RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40",
+			"CONSUMER_REGISTERS = 232", "CLUSTER = 2", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192",
+			"STAGES = 4", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 256) * ceildiv(N, 192)",
 			"tail = $count % ($units / 2)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -3202,10 +3291,11 @@ var kgLinearInt8 = launch.Kernel{
 			"where(!(K % 16 == 0 && $aligned % 2), $items * (ceildiv(K, 128) * 128), 0) + " +
 			"where(!(K % 16 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 128) * 128), 0) <= $scratchLimit && " +
 			"max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16", "STEP = 128",
-			"TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256", "SLAB = 64", "VECTOR = {8; 8; 4}",
-			"RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232",
-			"CLUSTER = 2", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192", "STAGES = 4", "EACH = 4"},
+		Constants: []string{"K = K", "N = N", "LIFTS = 0", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16",
+			"STEP = 128", "TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256", "SLAB = 64",
+			"VECTOR = {8; 8; 4}", "RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40",
+			"CONSUMER_REGISTERS = 232", "CLUSTER = 2", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192",
+			"STAGES = 4", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 256) * ceildiv(N, 256)",
 			"tail = $count % ($units / 2)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -3248,10 +3338,11 @@ var kgLinearInt8 = launch.Kernel{
 			"where(!(K % 16 == 0 && $aligned % 2), $items * (ceildiv(K, 128) * 128), 0) + " +
 			"where(!(K % 16 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 128) * 128), 0) <= $scratchLimit && " +
 			"max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16", "STEP = 128",
-			"TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 64", "VECTOR = {8; 8; 4}",
-			"RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232",
-			"CLUSTER = 1", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192", "STAGES = 6", "EACH = 4"},
+		Constants: []string{"K = K", "N = N", "LIFTS = 0", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16",
+			"STEP = 128", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 64",
+			"VECTOR = {8; 8; 4}", "RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40",
+			"CONSUMER_REGISTERS = 232", "CLUSTER = 1", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192",
+			"STAGES = 6", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
 			"tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -3290,9 +3381,10 @@ var kgLinearInt8 = launch.Kernel{
 	}, {
 		When: "$tensorCores >= 1 && ($items <= 16 && (K % 16 == 0 && ($aligned % 2 && $aligned / 4 % 2))) && " +
 			"max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16", "STEP = 128",
-			"TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 4}",
-			"RUN = 8192", "BAND = 8", "BLOCK = 64", "RESIDENT = 4", "STAGES = 5", "EACH = 4"},
+		Constants: []string{"K = K", "N = N", "LIFTS = 0", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16",
+			"STEP = 128", "TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32",
+			"VECTOR = {8; 8; 4}", "RUN = 8192", "BAND = 8", "BLOCK = 64", "RESIDENT = 4", "STAGES = 5",
+			"EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 16) * ceildiv(N, 64)",
 			"tail = $count % ($units * 4)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -3312,9 +3404,9 @@ var kgLinearInt8 = launch.Kernel{
 		},
 	}, {
 		When: "$tensorCores >= 1 && ($items <= 16 && K >= 16) && max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16", "STEP = 128",
-			"TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 4}",
-			"RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "EACH = 4"},
+		Constants: []string{"K = K", "N = N", "LIFTS = 0", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16",
+			"STEP = 128", "TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32",
+			"VECTOR = {8; 8; 4}", "RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 16) * ceildiv(N, 64)",
 			"tail = $count % ($units * 4)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -3336,9 +3428,10 @@ var kgLinearInt8 = launch.Kernel{
 		When: "$tensorCores >= 1 && " +
 			"(($items <= 64 || N <= 64 || ceildiv($items, 128) * ceildiv(N, 128) * K <= $units * 1024) && " +
 			"(K % 16 == 0 && ($aligned % 2 && $aligned / 4 % 2))) && max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16", "STEP = 128",
-			"TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 4}",
-			"RUN = 8192", "BAND = 8", "BLOCK = 128", "RESIDENT = 3", "STAGES = 4", "EACH = 4"},
+		Constants: []string{"K = K", "N = N", "LIFTS = 0", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16",
+			"STEP = 128", "TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32",
+			"VECTOR = {8; 8; 4}", "RUN = 8192", "BAND = 8", "BLOCK = 128", "RESIDENT = 3", "STAGES = 4",
+			"EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 64) * ceildiv(N, 64)",
 			"tail = $count % ($units * 3)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -3360,9 +3453,9 @@ var kgLinearInt8 = launch.Kernel{
 		When: "$tensorCores >= 1 && " +
 			"(($items <= 64 || N <= 64 || ceildiv($items, 128) * ceildiv(N, 128) * K <= $units * 1024) && " +
 			"K >= 16) && max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16", "STEP = 128",
-			"TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 4}",
-			"RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "EACH = 4"},
+		Constants: []string{"K = K", "N = N", "LIFTS = 0", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16",
+			"STEP = 128", "TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32",
+			"VECTOR = {8; 8; 4}", "RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 64) * ceildiv(N, 64)",
 			"tail = $count % ($units * 3)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -3384,9 +3477,10 @@ var kgLinearInt8 = launch.Kernel{
 		When: "$tensorCores >= 1 && (K % 16 == 0 && ($aligned % 2 && $aligned / 4 % 2)) && " +
 			"($maxDynamic >= 147456 && ceildiv($items, 128) * ceildiv(N, 256) >= $units * 2) && " +
 			"max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16", "STEP = 128",
-			"TALL = 128", "WIDE = 256", "STRIPS = 4", "WIDTH = 64", "SLAB = 64", "VECTOR = {8; 8; 4}",
-			"RUN = 8192", "BAND = 8", "BLOCK = 256", "RESIDENT = 1", "STAGES = 3", "EACH = 4"},
+		Constants: []string{"K = K", "N = N", "LIFTS = 0", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16",
+			"STEP = 128", "TALL = 128", "WIDE = 256", "STRIPS = 4", "WIDTH = 64", "SLAB = 64",
+			"VECTOR = {8; 8; 4}", "RUN = 8192", "BAND = 8", "BLOCK = 256", "RESIDENT = 1", "STAGES = 3",
+			"EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 256)",
 			"tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -3406,9 +3500,10 @@ var kgLinearInt8 = launch.Kernel{
 	}, {
 		When: "$tensorCores >= 1 && (K % 16 == 0 && ($aligned % 2 && $aligned / 4 % 2)) && " +
 			"max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16", "STEP = 128",
-			"TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 64", "SLAB = 64", "VECTOR = {8; 8; 4}",
-			"RUN = 8192", "BAND = 8", "BLOCK = 128", "RESIDENT = 2", "STAGES = 3", "EACH = 4"},
+		Constants: []string{"K = K", "N = N", "LIFTS = 0", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16",
+			"STEP = 128", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 64", "SLAB = 64",
+			"VECTOR = {8; 8; 4}", "RUN = 8192", "BAND = 8", "BLOCK = 128", "RESIDENT = 2", "STAGES = 3",
+			"EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
 			"tail = $count % ($units * 2)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -3429,9 +3524,9 @@ var kgLinearInt8 = launch.Kernel{
 		},
 	}, {
 		When: "$tensorCores >= 1 && K >= 16 && max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16", "STEP = 128",
-			"TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 4}",
-			"RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "EACH = 4"},
+		Constants: []string{"K = K", "N = N", "LIFTS = 0", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16",
+			"STEP = 128", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32",
+			"VECTOR = {8; 8; 4}", "RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
 			"tail = $count % ($units * 2)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -3454,7 +3549,7 @@ var kgLinearInt8 = launch.Kernel{
 		When: "!$cpu && $maxBlock >= 128 && $items > 64 && N > 64 && " +
 			"$items * N / 16384 * ceildiv(K, 96) >= $units && K <= 32768 && " +
 			"max($items, N) <= 4294967295 / max(K, 1)",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "RUN = 4",
+		Constants: []string{"K = K", "N = N", "LIFTS = 0", "ROWS = 1", "COLS = N", "INNER = K", "RUN = 4",
 			"LEFT_VECTOR = min(4, K & (0 - K))", "VECTOR = min(min(4, N & (0 - N)), K & (0 - K))",
 			"BLOCK = min($maxBlock, 128)", "ACROSS = 16", "HEIGHT = 16", "WIDTH = 8",
 			"TALL = $BLOCK / 16 * 16", "WIDE = 128",
@@ -3481,7 +3576,7 @@ var kgLinearInt8 = launch.Kernel{
 		},
 	}, {
 		When: "!$cpu && $maxBlock >= 128 && $items <= 32 && N > 64",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "RUN = 4",
+		Constants: []string{"K = K", "N = N", "LIFTS = 0", "ROWS = 1", "COLS = N", "INNER = K", "RUN = 4",
 			"LEFT_VECTOR = min(4, K & (0 - K))", "VECTOR = min(min(4, N & (0 - N)), K & (0 - K))",
 			"BLOCK = min($maxBlock, 128)", "ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4",
 			"WIDE = 128", "STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8",
@@ -3508,7 +3603,7 @@ var kgLinearInt8 = launch.Kernel{
 		},
 	}, {
 		When: "!$cpu && $maxBlock >= 64",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "RUN = 4",
+		Constants: []string{"K = K", "N = N", "LIFTS = 0", "ROWS = 1", "COLS = N", "INNER = K", "RUN = 4",
 			"LEFT_VECTOR = min(4, K & (0 - K))", "VECTOR = min(min(4, N & (0 - N)), K & (0 - K))",
 			"BLOCK = min(where(N <= 16 && min(4, K & (0 - K)) == 4, 64, 256), $maxBlock)",
 			"ACROSS = where(N <= 16 && min(4, K & (0 - K)) == 4, where(N <= 8, 2, 4), " +
@@ -3537,7 +3632,7 @@ var kgLinearInt8 = launch.Kernel{
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "BLOCK = 1",
+		Constants: []string{"K = K", "N = N", "LIFTS = 0", "ROWS = 1", "COLS = N", "INNER = K", "BLOCK = 1",
 			"HEIGHT = min(1, where($cpu, 4, 1))", "WIDTH = min(N, where($cpu, 32, 16))"},
 		Passes: []launch.Pass{{Entry: "linear_int8_loop", Block: "1",
 			Groups: "$items * ceildiv(1, $HEIGHT) * ceildiv($COLS, $WIDTH)", Idles: true}},
@@ -3742,7 +3837,8 @@ var kgLinearInt4 = launch.Kernel{
 		When: "!$cpu && !($tensorCores >= 1 && min(1, N) >= 56 && K % 8 == 0 && G % 8 == 0) && " +
 			"max(1, N) <= 64 && K * N <= 4096 && $DOWN * $ACROSS <= min($BLOCK, 256) && " +
 			"$TILE * ($DOWN * $ACROSS) >= min($BLOCK, 32) / 2 && $STAGED + 64 <= $maxShared",
-		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
+		Constants: []string{"K = K", "N = N", "G = G", "LIFTS = 1", "GROUP_2 = G", "ROWS = 1", "COLS = N",
+			"INNER = K",
 			"STAGED = max(max(K * 2 + where(K * 2 % 32 == 0, 16, 0), N * 2 + where(N * 2 % 32 == 0, 16, 0)), " +
 				"1)", "QUADS = ceildiv($COLS, 4)",
 			"SIDE = where($STAGED <= $QUADS * 256, 4, where($STAGED <= $COLS * 64, 2, 1))",
@@ -3760,8 +3856,8 @@ var kgLinearInt4 = launch.Kernel{
 	}, {
 		When: "$tensorCores >= 1 && $items <= 8 && N >= 32 && K % 128 == 0 && G % 32 == 0 && " +
 			"max(K, N) <= 2147483647 && ($aligned % 2 && $aligned / 2 % 2 && $aligned / 4 % 2)",
-		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
-			"CHUNK = 8", "BLOCK = 128", "PIECE = 32", "LINES = 2", "EACH = 1"},
+		Constants: []string{"K = K", "N = N", "G = G", "LIFTS = !(K <= 1048576)", "GROUP_2 = G", "ROWS = 1",
+			"COLS = N", "INNER = K", "CHUNK = 8", "BLOCK = 128", "PIECE = 32", "LINES = 2", "EACH = 1"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 8) * ceildiv(N, 16)",
 			"span = 512 * max(ceildiv($INNER, " +
 				"512 * max(min($units * 8 / max($count, 1), $scratchLimit / (max($items * $COLS, 1) * 4)), 1)), 4)",
@@ -3779,8 +3875,8 @@ var kgLinearInt4 = launch.Kernel{
 	}, {
 		When: "$tensorCores >= 1 && $items <= 8 && N >= 32 && K % 128 == 0 && G % 32 == 0 && " +
 			"max(K, N) <= 2147483647",
-		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
-			"CHUNK = 8", "BLOCK = 128", "PIECE = 32", "LINES = 2", "EACH = 1"},
+		Constants: []string{"K = K", "N = N", "G = G", "LIFTS = !(K <= 1048576)", "GROUP_2 = G", "ROWS = 1",
+			"COLS = N", "INNER = K", "CHUNK = 8", "BLOCK = 128", "PIECE = 32", "LINES = 2", "EACH = 1"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 8) * ceildiv(N, 16)",
 			"span = 512 * max(ceildiv($INNER, " +
 				"512 * max(min($units * 8 / max($count, 1), $scratchLimit / (max($items * $COLS, 1) * 4)), 1)), 4)",
@@ -3797,8 +3893,8 @@ var kgLinearInt4 = launch.Kernel{
 		},
 	}, {
 		When: "!$cpu && N <= 4",
-		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
-			"FEW = N", "BLOCK = min(min(256, $maxBlock), 512)",
+		Constants: []string{"K = K", "N = N", "G = G", "LIFTS = 1", "GROUP_2 = G", "ROWS = 1", "COLS = N",
+			"INNER = K", "FEW = N", "BLOCK = min(min(256, $maxBlock), 512)",
 			"RESIDENT = min(max(where($FEW * 4 <= 16, 1024, 512) / $BLOCK, 1), 16)",
 			"VECTOR = min(8, K & (0 - K))", "UNROLL = where($VECTOR > 2 && $FEW > 1, 2, 4)", "LINES = 1",
 			"TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / $UNROLL))", "EACH = 1"},
@@ -3819,10 +3915,10 @@ var kgLinearInt4 = launch.Kernel{
 		},
 	}, {
 		When: "!$cpu && $items <= 4",
-		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
-			"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)", "RESIDENT = min(max(1024 / $BLOCK, 1), 16)",
-			"VECTOR = min(min(8, K & (0 - K)), G & (0 - G))", "UNROLL = 4",
-			"LINES = where($VECTOR == 1 && !(N <= 64), 4, 1)",
+		Constants: []string{"K = K", "N = N", "G = G", "LIFTS = 1", "GROUP_2 = G", "ROWS = 1", "COLS = N",
+			"INNER = K", "FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)",
+			"RESIDENT = min(max(1024 / $BLOCK, 1), 16)", "VECTOR = min(min(8, K & (0 - K)), G & (0 - G))",
+			"UNROLL = 4", "LINES = where($VECTOR == 1 && !(N <= 64), 4, 1)",
 			"TEAM = min(where($LINES > 1, min($BLOCK, 32), $BLOCK), floorpow2($INNER / $VECTOR / 4))",
 			"EACH = 1"},
 		Values: []string{"count = ceildiv($items * ceildiv($COLS, $LINES), $BLOCK / $TEAM)",
@@ -3853,10 +3949,10 @@ var kgLinearInt4 = launch.Kernel{
 			"where($items > where(K % 8 == 0 && G % 8 == 0 && ($aligned / 2 % 2 && $aligned / 4 % 2), 1024, 256) " +
 			"&& where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + N * " +
 			"(ceildiv(K, 64) * 128) <= $scratchLimit, N * (ceildiv(K, 64) * 128), 0) <= $scratchLimit && " +
-			"max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
-			"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256", "SLAB = 64",
-			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 512", "PRODUCER_REGISTERS = 80",
+			"max(max($items, N), K) <= 268435455 && K <= 1048576",
+		Constants: []string{"K = K", "N = N", "G = G", "LIFTS = 0", "GROUP_2 = G", "ROWS = 1", "COLS = N",
+			"INNER = K", "CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256",
+			"SLAB = 64", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 512", "PRODUCER_REGISTERS = 80",
 			"CONSUMER_REGISTERS = 176", "CLUSTER = 2", "PRODUCERS = 2", "RESIDENT = 1", "LINES = 256",
 			"STAGES = 4", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 256) * ceildiv(N, 256)",
@@ -3907,10 +4003,10 @@ var kgLinearInt4 = launch.Kernel{
 			"ceildiv(ceildiv($items, 128) * ceildiv(N, 128), $units) * " +
 			"min(64 + (K % 8 == 0 && !(K * 2 % 128 == 0)) * 20, 99) && " +
 			"where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + N * " +
-			"(ceildiv(K, 64) * 128) <= $scratchLimit && max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
-			"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256", "SLAB = 64",
-			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40",
+			"(ceildiv(K, 64) * 128) <= $scratchLimit && max(max($items, N), K) <= 268435455 && K <= 1048576",
+		Constants: []string{"K = K", "N = N", "G = G", "LIFTS = 0", "GROUP_2 = G", "ROWS = 1", "COLS = N",
+			"INNER = K", "CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256",
+			"SLAB = 64", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40",
 			"CONSUMER_REGISTERS = 232", "CLUSTER = 2", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192",
 			"STAGES = 4", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 256) * ceildiv(N, 256)",
@@ -3955,10 +4051,10 @@ var kgLinearInt4 = launch.Kernel{
 			"where($items > where(K % 8 == 0 && G % 8 == 0 && ($aligned / 2 % 2 && $aligned / 4 % 2), 1024, 256) " +
 			"&& where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + N * " +
 			"(ceildiv(K, 64) * 128) <= $scratchLimit, N * (ceildiv(K, 64) * 128), 0) <= $scratchLimit && " +
-			"max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
-			"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 64",
-			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 640", "PRODUCER_REGISTERS = 72",
+			"max(max($items, N), K) <= 268435455 && K <= 1048576",
+		Constants: []string{"K = K", "N = N", "G = G", "LIFTS = 0", "GROUP_2 = G", "ROWS = 1", "COLS = N",
+			"INNER = K", "CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128",
+			"SLAB = 64", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 640", "PRODUCER_REGISTERS = 72",
 			"CONSUMER_REGISTERS = 128", "CLUSTER = 1", "PRODUCERS = 3", "RESIDENT = 1", "LINES = 320",
 			"STAGES = 6", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
@@ -4007,10 +4103,10 @@ var kgLinearInt4 = launch.Kernel{
 			"($items > 64 || $items > 16 && K * N > 4194304) && " +
 			"(N > 32 || $items * K > 4194304 && K % 8 == 0 && !(K % 8 == 0 && G % 8 == 0)) && " +
 			"where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + N * " +
-			"(ceildiv(K, 64) * 128) <= $scratchLimit && max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
-			"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 64",
-			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40",
+			"(ceildiv(K, 64) * 128) <= $scratchLimit && max(max($items, N), K) <= 268435455 && K <= 1048576",
+		Constants: []string{"K = K", "N = N", "G = G", "LIFTS = 0", "GROUP_2 = G", "ROWS = 1", "COLS = N",
+			"INNER = K", "CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128",
+			"SLAB = 64", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40",
 			"CONSUMER_REGISTERS = 232", "CLUSTER = 1", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192",
 			"STAGES = 6", "EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
@@ -4048,9 +4144,10 @@ var kgLinearInt4 = launch.Kernel{
 		When: "$tensorCores >= 1 && " +
 			"($items <= 16 && (K % 8 == 0 && G % 8 == 0 && " +
 			"($aligned % 2 && $aligned / 2 % 2 && $aligned / 4 % 2))) && max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
-			"CHUNK = 8", "STEP = 64", "TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32",
-			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "EACH = 4"},
+		Constants: []string{"K = K", "N = N", "G = G", "LIFTS = !(K <= 1048576)", "GROUP_2 = G", "ROWS = 1",
+			"COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64", "TALL = 16", "WIDE = 64", "STRIPS = 1",
+			"WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5",
+			"EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 16) * ceildiv(N, 64)",
 			"tail = $count % ($units * 4)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -4070,9 +4167,10 @@ var kgLinearInt4 = launch.Kernel{
 		},
 	}, {
 		When: "$tensorCores >= 1 && ($items <= 16 && K >= 8) && max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
-			"CHUNK = 8", "STEP = 64", "TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32",
-			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "EACH = 4"},
+		Constants: []string{"K = K", "N = N", "G = G", "LIFTS = !(K <= 1048576)", "GROUP_2 = G", "ROWS = 1",
+			"COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64", "TALL = 16", "WIDE = 64", "STRIPS = 1",
+			"WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5",
+			"EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 16) * ceildiv(N, 64)",
 			"tail = $count % ($units * 4)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -4095,9 +4193,10 @@ var kgLinearInt4 = launch.Kernel{
 			"(($items <= 64 || N <= 64 || ceildiv($items, 128) * ceildiv(N, 128) * K <= $units * 1024) && " +
 			"(K % 8 == 0 && G % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2 && $aligned / 4 % 2))) && " +
 			"max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
-			"CHUNK = 8", "STEP = 64", "TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32",
-			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "EACH = 4"},
+		Constants: []string{"K = K", "N = N", "G = G", "LIFTS = !(K <= 1048576)", "GROUP_2 = G", "ROWS = 1",
+			"COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64", "TALL = 64", "WIDE = 64", "STRIPS = 2",
+			"WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4",
+			"EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 64) * ceildiv(N, 64)",
 			"tail = $count % ($units * 3)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -4119,9 +4218,10 @@ var kgLinearInt4 = launch.Kernel{
 		When: "$tensorCores >= 1 && " +
 			"(($items <= 64 || N <= 64 || ceildiv($items, 128) * ceildiv(N, 128) * K <= $units * 1024) && " +
 			"K >= 8) && max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
-			"CHUNK = 8", "STEP = 64", "TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32",
-			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "EACH = 4"},
+		Constants: []string{"K = K", "N = N", "G = G", "LIFTS = !(K <= 1048576)", "GROUP_2 = G", "ROWS = 1",
+			"COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64", "TALL = 64", "WIDE = 64", "STRIPS = 2",
+			"WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4",
+			"EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 64) * ceildiv(N, 64)",
 			"tail = $count % ($units * 3)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -4143,9 +4243,10 @@ var kgLinearInt4 = launch.Kernel{
 		When: "$tensorCores >= 1 && " +
 			"(K % 8 == 0 && G % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2 && $aligned / 4 % 2)) && " +
 			"max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
-			"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32",
-			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "EACH = 4"},
+		Constants: []string{"K = K", "N = N", "G = G", "LIFTS = !(K <= 1048576)", "GROUP_2 = G", "ROWS = 1",
+			"COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 4",
+			"WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3",
+			"EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
 			"tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -4164,9 +4265,10 @@ var kgLinearInt4 = launch.Kernel{
 		},
 	}, {
 		When: "$tensorCores >= 1 && K >= 8 && max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
-			"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32",
-			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "EACH = 4"},
+		Constants: []string{"K = K", "N = N", "G = G", "LIFTS = !(K <= 1048576)", "GROUP_2 = G", "ROWS = 1",
+			"COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 4",
+			"WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3",
+			"EACH = 4"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
 			"tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -4187,8 +4289,8 @@ var kgLinearInt4 = launch.Kernel{
 		When: "!$cpu && $maxBlock >= 128 && $items > 64 && N > 64 && " +
 			"$items * N / 16384 * ceildiv(K, 96) >= $units && K <= 32768 && " +
 			"max($items, N) <= 4294967295 / max(K, 1)",
-		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
-			"RUN = 4", "LEFT_VECTOR = min(4, K & (0 - K))",
+		Constants: []string{"K = K", "N = N", "G = G", "LIFTS = 1", "GROUP_2 = G", "ROWS = 1", "COLS = N",
+			"INNER = K", "RUN = 4", "LEFT_VECTOR = min(4, K & (0 - K))",
 			"VECTOR = min(min(min(4, N & (0 - N)), K & (0 - K)), G & (0 - G))", "BLOCK = min($maxBlock, 128)",
 			"ACROSS = 16", "HEIGHT = 16", "WIDTH = 8", "TALL = $BLOCK / 16 * 16", "WIDE = 128",
 			"STEP = min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8", "EACH = 4"},
@@ -4214,8 +4316,8 @@ var kgLinearInt4 = launch.Kernel{
 		},
 	}, {
 		When: "!$cpu && $maxBlock >= 128 && $items <= 32 && N > 64",
-		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
-			"RUN = 4", "LEFT_VECTOR = min(4, K & (0 - K))",
+		Constants: []string{"K = K", "N = N", "G = G", "LIFTS = 1", "GROUP_2 = G", "ROWS = 1", "COLS = N",
+			"INNER = K", "RUN = 4", "LEFT_VECTOR = min(4, K & (0 - K))",
 			"VECTOR = min(min(min(4, N & (0 - N)), K & (0 - K)), G & (0 - G))", "BLOCK = min($maxBlock, 128)",
 			"ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4", "WIDE = 128",
 			"STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8", "EACH = 4"},
@@ -4241,8 +4343,8 @@ var kgLinearInt4 = launch.Kernel{
 		},
 	}, {
 		When: "!$cpu && $maxBlock >= 64",
-		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
-			"RUN = 4", "LEFT_VECTOR = min(4, K & (0 - K))",
+		Constants: []string{"K = K", "N = N", "G = G", "LIFTS = 1", "GROUP_2 = G", "ROWS = 1", "COLS = N",
+			"INNER = K", "RUN = 4", "LEFT_VECTOR = min(4, K & (0 - K))",
 			"VECTOR = min(min(min(4, N & (0 - N)), K & (0 - K)), G & (0 - G))",
 			"BLOCK = min(where(N <= 16 && min(4, K & (0 - K)) == 4, 64, 256), $maxBlock)",
 			"ACROSS = where(N <= 16 && min(4, K & (0 - K)) == 4, where(N <= 8, 2, 4), " +
@@ -4271,8 +4373,9 @@ var kgLinearInt4 = launch.Kernel{
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
-		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
-			"BLOCK = 1", "HEIGHT = min(1, where($cpu, 4, 1))", "WIDTH = min(N, where($cpu, 32, 16))"},
+		Constants: []string{"K = K", "N = N", "G = G", "LIFTS = 1", "GROUP_2 = G", "ROWS = 1", "COLS = N",
+			"INNER = K", "BLOCK = 1", "HEIGHT = min(1, where($cpu, 4, 1))",
+			"WIDTH = min(N, where($cpu, 32, 16))"},
 		Passes: []launch.Pass{{Entry: "linear_int4_loop", Block: "1",
 			Groups: "$items * ceildiv(1, $HEIGHT) * ceildiv($COLS, $WIDTH)", Idles: true}},
 	}},
@@ -4305,7 +4408,8 @@ func kgLinearInt4_any_any_any_twin(call *launch.Call) {
 				factors := spare[:builtin.Min(inner-start, run)]
 				for i := range factors {
 					k := start + i
-					factors[i] = xBuf[(batch*rows+m)*inner+k].Float32()
+					share := xBuf[(batch*rows+m)*inner+k].Float32()
+					factors[i] = share * builtin.Lift
 				}
 				for j := range totals {
 					n, sumTmp := left+j, float32(0)
@@ -4321,7 +4425,7 @@ func kgLinearInt4_any_any_any_twin(call *launch.Call) {
 			}
 			for j := range width {
 				n := left + j
-				combined0 := totals[j]
+				combined0 := float32(totals[j] / builtin.Lift)
 				var scaled0 float32
 				if !builtin.IsFinite(combined0) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
@@ -4377,7 +4481,8 @@ var kgGemmTF32 = launch.Kernel{
 		When: "max(m, n) > 32 && max(m, n) <= 48 && min(m, n) > 0 && $tensorCores >= 1 && " +
 			"!($tensorCores >= 1 && min(m, n) >= 56 && k % 4 == 0 && n % 4 == 0) && k <= 256 && " +
 			"max(m * k * 4, m * n * 4) + k * n * 4 <= 101280 && k > 0",
-		Constants: []string{"CHUNK = 4", "STRIPS = 3", "PAIRS = 3", "HEIGHT = 18", "WIDTH = 4", "BLOCK = 128"},
+		Constants: []string{"LIFTS = 1", "CHUNK = 4", "STRIPS = 3", "PAIRS = 3", "HEIGHT = 18", "WIDTH = 4",
+			"BLOCK = 128"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "DOWN = ceildiv(m, 48)", "ACROSS = ceildiv(n, 48)",
 			"TILE = max(min(4 / max($DOWN * $ACROSS, 1), " +
 				"40960 / max(max(m * k * 4, m * n * 4) + k * n * 4, 1)), 1)", "PITCH_3 = m * k * 4 / 4",
@@ -4389,7 +4494,8 @@ var kgGemmTF32 = launch.Kernel{
 		When: "max(m, n) <= 64 && min(m, n) > 0 && $tensorCores >= 1 && " +
 			"!($tensorCores >= 1 && min(m, n) >= 56 && k % 4 == 0 && n % 4 == 0) && k <= 256 && " +
 			"max(m * k * 4, m * n * 4) + k * n * 4 <= 101280 && k > 0",
-		Constants: []string{"CHUNK = 4", "STRIPS = 2", "PAIRS = 2", "HEIGHT = 8", "WIDTH = 4", "BLOCK = 128"},
+		Constants: []string{"LIFTS = 1", "CHUNK = 4", "STRIPS = 2", "PAIRS = 2", "HEIGHT = 8", "WIDTH = 4",
+			"BLOCK = 128"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "DOWN = ceildiv(m, 32)", "ACROSS = ceildiv(n, 32)",
 			"TILE = max(min(4 / max($DOWN * $ACROSS, 1), " +
 				"40960 / max(max(m * k * 4, m * n * 4) + k * n * 4, 1)), 1)", "PITCH_3 = m * k * 4 / 4",
@@ -4399,7 +4505,7 @@ var kgGemmTF32 = launch.Kernel{
 				"$PITCH_4", "$PITCH_5"}, Shared: "$TILE * (max(m * k * 4, m * n * 4) + k * n * 4) + 96"}},
 	}, {
 		When: "!$cpu && n == 1 && (k > 0 && k % 4 == 0)",
-		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)",
+		Constants: []string{"LIFTS = 1", "FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)",
 			"RESIDENT = min(max(1024 / $BLOCK, 1), 16)", "VECTOR = 4", "UNROLL = 4", "LINES = 1", "EACH = 1"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "TEAM = min($BLOCK, floorpow2($INNER / 4 / 4))",
 			"count = ceildiv($items * $ROWS, $BLOCK / $TEAM)",
@@ -4420,7 +4526,7 @@ var kgGemmTF32 = launch.Kernel{
 		},
 	}, {
 		When: "!$cpu && n == 1 && k > 0",
-		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)",
+		Constants: []string{"LIFTS = 1", "FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)",
 			"RESIDENT = min(max(1024 / $BLOCK, 1), 16)", "VECTOR = 1", "UNROLL = 4", "LINES = 4", "EACH = 1"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
 			"TEAM = min(min($BLOCK, 32), floorpow2($INNER / 4))",
@@ -4441,7 +4547,7 @@ var kgGemmTF32 = launch.Kernel{
 		},
 	}, {
 		When: "!$cpu && m == 1 && (k > 0 && n % 4 == 0)",
-		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)",
+		Constants: []string{"LIFTS = 1", "FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)",
 			"RESIDENT = min(max(1536 / $BLOCK, 1), 16)", "VECTOR = 4", "UNROLL = 8",
 			"ACROSS = min($BLOCK, 32)", "EACH = 1"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "count = $items * ceildiv($COLS, $ACROSS * 4)",
@@ -4462,7 +4568,7 @@ var kgGemmTF32 = launch.Kernel{
 		},
 	}, {
 		When: "!$cpu && m == 1 && k > 0",
-		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)",
+		Constants: []string{"LIFTS = 1", "FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)",
 			"RESIDENT = min(max(1536 / $BLOCK, 1), 16)", "VECTOR = 1", "UNROLL = 8",
 			"ACROSS = min($BLOCK, 64)", "EACH = 1"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "count = $items * ceildiv($COLS, $ACROSS)",
@@ -4492,10 +4598,10 @@ var kgGemmTF32 = launch.Kernel{
 			"where(m > 256 && where(!(k % 4 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 32) * 128), 0) + " +
 			"$items * n * (ceildiv(k, 32) * 128) <= $scratchLimit, $items * n * (ceildiv(k, 32) * 128), 0) <= " +
 			"$scratchLimit && max(max(m, n), k) <= 268435455 && k > 0",
-		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256",
-			"SLAB = 64", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 512", "PRODUCER_REGISTERS = 80",
-			"CONSUMER_REGISTERS = 176", "CLUSTER = 2", "PRODUCERS = 2", "RESIDENT = 1", "LINES = 256",
-			"STAGES = 4", "EACH = 4"},
+		Constants: []string{"LIFTS = 1", "CHUNK = 4", "STEP = 32", "TALL = 128", "WIDE = 256", "STRIPS = 1",
+			"WIDTH = 256", "SLAB = 64", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 512",
+			"PRODUCER_REGISTERS = 80", "CONSUMER_REGISTERS = 176", "CLUSTER = 2", "PRODUCERS = 2",
+			"RESIDENT = 1", "LINES = 256", "STAGES = 4", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, 256) * ceildiv(n, 256))", "tail = $count % ($units / 2)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -4540,10 +4646,10 @@ var kgGemmTF32 = launch.Kernel{
 			"min(64 + (k % 4 == 0 && !(k * 4 % 128 == 0)) * 20, 99) && " +
 			"where(!(k % 4 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 32) * 128), 0) + $items * n * " +
 			"(ceildiv(k, 32) * 128) <= $scratchLimit && max(max(m, n), k) <= 268435455 && k > 0",
-		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256",
-			"SLAB = 64", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40",
-			"CONSUMER_REGISTERS = 232", "CLUSTER = 2", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192",
-			"STAGES = 4", "EACH = 4"},
+		Constants: []string{"LIFTS = 1", "CHUNK = 4", "STEP = 32", "TALL = 128", "WIDE = 256", "STRIPS = 1",
+			"WIDTH = 256", "SLAB = 64", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 384",
+			"PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232", "CLUSTER = 2", "PRODUCERS = 1",
+			"RESIDENT = 1", "LINES = 192", "STAGES = 4", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, 256) * ceildiv(n, 256))", "tail = $count % ($units / 2)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -4585,10 +4691,10 @@ var kgGemmTF32 = launch.Kernel{
 			"where(m > 256 && where(!(k % 4 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 32) * 128), 0) + " +
 			"$items * n * (ceildiv(k, 32) * 128) <= $scratchLimit, $items * n * (ceildiv(k, 32) * 128), 0) <= " +
 			"$scratchLimit && max(max(m, n), k) <= 268435455 && k > 0",
-		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128",
-			"SLAB = 64", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 640", "PRODUCER_REGISTERS = 72",
-			"CONSUMER_REGISTERS = 128", "CLUSTER = 1", "PRODUCERS = 3", "RESIDENT = 1", "LINES = 320",
-			"STAGES = 6", "EACH = 4"},
+		Constants: []string{"LIFTS = 1", "CHUNK = 4", "STEP = 32", "TALL = 128", "WIDE = 128", "STRIPS = 1",
+			"WIDTH = 128", "SLAB = 64", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 640",
+			"PRODUCER_REGISTERS = 72", "CONSUMER_REGISTERS = 128", "CLUSTER = 1", "PRODUCERS = 3",
+			"RESIDENT = 1", "LINES = 320", "STAGES = 6", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -4632,10 +4738,10 @@ var kgGemmTF32 = launch.Kernel{
 			"(n > 32 || m * k > 4194304 && k % 4 == 0 && !(n % 4 == 0)) && " +
 			"where(!(k % 4 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 32) * 128), 0) + $items * n * " +
 			"(ceildiv(k, 32) * 128) <= $scratchLimit && max(max(m, n), k) <= 268435455 && k > 0",
-		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128",
-			"SLAB = 64", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40",
-			"CONSUMER_REGISTERS = 232", "CLUSTER = 1", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192",
-			"STAGES = 6", "EACH = 4"},
+		Constants: []string{"LIFTS = 1", "CHUNK = 4", "STEP = 32", "TALL = 128", "WIDE = 128", "STRIPS = 1",
+			"WIDTH = 128", "SLAB = 64", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 384",
+			"PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232", "CLUSTER = 1", "PRODUCERS = 1",
+			"RESIDENT = 1", "LINES = 192", "STAGES = 6", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -4670,8 +4776,9 @@ var kgGemmTF32 = launch.Kernel{
 	}, {
 		When: "$tensorCores >= 1 && (m <= 16 && (k % 4 == 0 && $aligned / 8 % 2)) && " +
 			"max(max(m, n), k) <= 268435455 && k > 0",
-		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32",
-			"SLAB = 32", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "EACH = 4"},
+		Constants: []string{"LIFTS = 1", "CHUNK = 4", "STEP = 32", "TALL = 16", "WIDE = 64", "STRIPS = 1",
+			"WIDTH = 32", "SLAB = 32", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5",
+			"EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, 16) * ceildiv(n, 64))", "tail = $count % ($units * 4)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -4692,8 +4799,9 @@ var kgGemmTF32 = launch.Kernel{
 		},
 	}, {
 		When: "$tensorCores >= 1 && (m <= 16 && k >= 4) && max(max(m, n), k) <= 268435455 && k > 0",
-		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32",
-			"SLAB = 32", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "EACH = 4"},
+		Constants: []string{"LIFTS = 1", "CHUNK = 4", "STEP = 32", "TALL = 16", "WIDE = 64", "STRIPS = 1",
+			"WIDTH = 32", "SLAB = 32", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5",
+			"EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, 16) * ceildiv(n, 64))", "tail = $count % ($units * 4)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -4716,8 +4824,9 @@ var kgGemmTF32 = launch.Kernel{
 		When: "$tensorCores >= 1 && " +
 			"((m <= 64 || n <= 64 || $items * (ceildiv(m, 128) * ceildiv(n, 128)) * k <= $units * 1024) && " +
 			"(k % 4 == 0 && $aligned / 8 % 2)) && max(max(m, n), k) <= 268435455 && k > 0",
-		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32",
-			"SLAB = 32", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "EACH = 4"},
+		Constants: []string{"LIFTS = 1", "CHUNK = 4", "STEP = 32", "TALL = 64", "WIDE = 64", "STRIPS = 2",
+			"WIDTH = 32", "SLAB = 32", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4",
+			"EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, 64) * ceildiv(n, 64))", "tail = $count % ($units * 3)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -4740,8 +4849,9 @@ var kgGemmTF32 = launch.Kernel{
 		When: "$tensorCores >= 1 && " +
 			"((m <= 64 || n <= 64 || $items * (ceildiv(m, 128) * ceildiv(n, 128)) * k <= $units * 1024) && " +
 			"k >= 4) && max(max(m, n), k) <= 268435455 && k > 0",
-		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32",
-			"SLAB = 32", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "EACH = 4"},
+		Constants: []string{"LIFTS = 1", "CHUNK = 4", "STEP = 32", "TALL = 64", "WIDE = 64", "STRIPS = 2",
+			"WIDTH = 32", "SLAB = 32", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4",
+			"EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, 64) * ceildiv(n, 64))", "tail = $count % ($units * 3)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -4762,8 +4872,9 @@ var kgGemmTF32 = launch.Kernel{
 		},
 	}, {
 		When: "$tensorCores >= 1 && (k % 4 == 0 && $aligned / 8 % 2) && max(max(m, n), k) <= 268435455 && k > 0",
-		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32",
-			"SLAB = 32", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "EACH = 4"},
+		Constants: []string{"LIFTS = 1", "CHUNK = 4", "STEP = 32", "TALL = 128", "WIDE = 128", "STRIPS = 4",
+			"WIDTH = 32", "SLAB = 32", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3",
+			"EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -4783,8 +4894,9 @@ var kgGemmTF32 = launch.Kernel{
 		},
 	}, {
 		When: "$tensorCores >= 1 && k >= 4 && max(max(m, n), k) <= 268435455 && k > 0",
-		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32",
-			"SLAB = 32", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "EACH = 4"},
+		Constants: []string{"LIFTS = 1", "CHUNK = 4", "STEP = 32", "TALL = 128", "WIDE = 128", "STRIPS = 4",
+			"WIDTH = 32", "SLAB = 32", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3",
+			"EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
 			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -4806,7 +4918,7 @@ var kgGemmTF32 = launch.Kernel{
 		When: "!$cpu && $maxBlock >= 128 && m > 64 && n > 64 && " +
 			"$items * m * n / 16384 * ceildiv(k, 96) >= $units && k <= 32768 && " +
 			"max(m, n) <= 4294967295 / max(k, 1) && (k > 0 && k % 4 == 0 && n % 4 == 0)",
-		Constants: []string{"RUN = 4", "LEFT_VECTOR = 4", "VECTOR = 4", "BLOCK = min($maxBlock, 128)",
+		Constants: []string{"LIFTS = 1", "RUN = 4", "LEFT_VECTOR = 4", "VECTOR = 4", "BLOCK = min($maxBlock, 128)",
 			"ACROSS = 16", "HEIGHT = 16", "WIDTH = 8", "TALL = $BLOCK / 16 * 16", "WIDE = 128",
 			"STEP = min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
@@ -4833,7 +4945,7 @@ var kgGemmTF32 = launch.Kernel{
 		},
 	}, {
 		When: "!$cpu && $maxBlock >= 128 && m <= 32 && n > 64 && (k > 0 && k % 4 == 0 && n % 4 == 0)",
-		Constants: []string{"RUN = 4", "LEFT_VECTOR = 4", "VECTOR = 4", "BLOCK = min($maxBlock, 128)",
+		Constants: []string{"LIFTS = 1", "RUN = 4", "LEFT_VECTOR = 4", "VECTOR = 4", "BLOCK = min($maxBlock, 128)",
 			"ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4", "WIDE = 128",
 			"STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
@@ -4860,7 +4972,7 @@ var kgGemmTF32 = launch.Kernel{
 		},
 	}, {
 		When: "!$cpu && $maxBlock >= 64 && (k > 0 && k % 4 == 0 && n % 4 == 0)",
-		Constants: []string{"RUN = 4", "LEFT_VECTOR = 4", "VECTOR = 4", "BLOCK = min(256, $maxBlock)",
+		Constants: []string{"LIFTS = 1", "RUN = 4", "LEFT_VECTOR = 4", "VECTOR = 4", "BLOCK = min(256, $maxBlock)",
 			"ACROSS = where($BLOCK < 256, 8, 16)", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / $ACROSS * 4",
 			"WIDE = $ACROSS * 4", "STEP = min(16, floorpow2($maxShared / (($TALL + $WIDE + 8) * 8)))",
 			"BAND = 8", "EACH = 4"},
@@ -4890,7 +5002,7 @@ var kgGemmTF32 = launch.Kernel{
 		When: "!$cpu && $maxBlock >= 128 && m > 64 && n > 64 && " +
 			"$items * m * n / 16384 * ceildiv(k, 96) >= $units && k <= 32768 && " +
 			"max(m, n) <= 4294967295 / max(k, 1) && k > 0",
-		Constants: []string{"RUN = 4", "LEFT_VECTOR = 1", "VECTOR = 1", "BLOCK = min($maxBlock, 128)",
+		Constants: []string{"LIFTS = 1", "RUN = 4", "LEFT_VECTOR = 1", "VECTOR = 1", "BLOCK = min($maxBlock, 128)",
 			"ACROSS = 16", "HEIGHT = 16", "WIDTH = 8", "TALL = $BLOCK / 16 * 16", "WIDE = 128",
 			"STEP = min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
@@ -4917,7 +5029,7 @@ var kgGemmTF32 = launch.Kernel{
 		},
 	}, {
 		When: "!$cpu && $maxBlock >= 128 && m <= 32 && n > 64 && k > 0",
-		Constants: []string{"RUN = 4", "LEFT_VECTOR = 1", "VECTOR = 1", "BLOCK = min($maxBlock, 128)",
+		Constants: []string{"LIFTS = 1", "RUN = 4", "LEFT_VECTOR = 1", "VECTOR = 1", "BLOCK = min($maxBlock, 128)",
 			"ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4", "WIDE = 128",
 			"STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8", "EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
@@ -4944,7 +5056,7 @@ var kgGemmTF32 = launch.Kernel{
 		},
 	}, {
 		When: "!$cpu && $maxBlock >= 64 && k > 0",
-		Constants: []string{"RUN = 4", "LEFT_VECTOR = 1", "VECTOR = 1", "BLOCK = min(256, $maxBlock)",
+		Constants: []string{"LIFTS = 1", "RUN = 4", "LEFT_VECTOR = 1", "VECTOR = 1", "BLOCK = min(256, $maxBlock)",
 			"ACROSS = where($BLOCK < 256, 8, 16)", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / $ACROSS * 4",
 			"WIDE = $ACROSS * 4", "STEP = min(16, floorpow2($maxShared / (($TALL + $WIDE + 8) * 8)))",
 			"BAND = 8", "EACH = 4"},
@@ -4971,7 +5083,7 @@ var kgGemmTF32 = launch.Kernel{
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
 		},
 	}, {
-		Constants: []string{"BLOCK = 1", "HEIGHT = where($cpu, 4, 1)", "WIDTH = where($cpu, 32, 16)"},
+		Constants: []string{"LIFTS = 1", "BLOCK = 1", "HEIGHT = where($cpu, 4, 1)", "WIDTH = where($cpu, 32, 16)"},
 		Values:    []string{"ROWS = m", "COLS = n", "INNER = k", "rows = $ROWS"},
 		Passes: []launch.Pass{{Entry: "gemm_TF32_loop", Block: "1",
 			Groups: "$items * ceildiv($ROWS, $HEIGHT) * ceildiv($COLS, $WIDTH)",
@@ -5006,7 +5118,7 @@ func kgGemmTF32_twin(call *launch.Call) {
 						for k, last := start, builtin.Min(start+run, inner); k < last; k++ {
 							a := aBuf[(batch*rows+m)*inner+k]
 							share := builtin.ToTFloat32(a)
-							factor := share
+							factor := share * builtin.Lift
 							b := bBuf[(batch*inner+k)*cols+n]
 							share = builtin.ToTFloat32(b)
 							sum = kgGemmTF32__multiplyAdd(sum, factor, share)
@@ -5018,7 +5130,8 @@ func kgGemmTF32_twin(call *launch.Call) {
 				sums := spare[:width]
 				for k := start; k < builtin.Min(start+run, inner); k++ {
 					a := aBuf[(batch*rows+m)*inner+k]
-					factor := builtin.ToTFloat32(a)
+					share := builtin.ToTFloat32(a)
+					factor := share * builtin.Lift
 					for j, sum := range sums {
 						n := left + j
 						b := bBuf[(batch*inner+k)*cols+n]
@@ -5032,7 +5145,7 @@ func kgGemmTF32_twin(call *launch.Call) {
 			}
 			for j := range width {
 				n := left + j
-				combined0 := totals[j]
+				combined0 := float32(totals[j] / builtin.Lift)
 				if !builtin.IsFinite(combined0) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
 					for k := range inner {
@@ -5071,7 +5184,7 @@ var kgSwiGLU = launch.Kernel{
 	Plans: []launch.Plan{{
 		When: "!$cpu && max(1, N) <= 64 && K * N <= 4096 && $DOWN * $ACROSS <= min($BLOCK, 256) && " +
 			"$TILE * ($DOWN * $ACROSS) >= min($BLOCK, 32) / 2 && $STAGED + 64 <= $maxShared",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K",
+		Constants: []string{"K = K", "N = N", "LIFTS = {0; 1}", "ROWS = 1", "COLS = N", "INNER = K",
 			"STAGED = max(max(K * 2 + where(K * 2 % 32 == 0, 16, 0), N * 2 + where(N * 2 % 32 == 0, 16, 0)), " +
 				"1)", "QUADS = ceildiv($COLS, 4)",
 			"SIDE = where($STAGED <= $QUADS * 256, 4, where($STAGED <= $COLS * 64, 2, 1))",
@@ -5087,7 +5200,7 @@ var kgSwiGLU = launch.Kernel{
 			Args: []string{"$items"}}},
 	}, {
 		When: "!$cpu && N <= 4",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "FEW = N",
+		Constants: []string{"K = K", "N = N", "LIFTS = {0; 1}", "ROWS = 1", "COLS = N", "INNER = K", "FEW = N",
 			"BLOCK = min(min(256, $maxBlock), 512)",
 			"RESIDENT = min(max(where($FEW * 8 <= 16, 1024, 512) / $BLOCK, 1), 16)",
 			"VECTOR = min(8, K & (0 - K))", "UNROLL = where($VECTOR > 2 && $FEW * 2 > 1, 2, 4)", "LINES = 1",
@@ -5109,7 +5222,7 @@ var kgSwiGLU = launch.Kernel{
 		},
 	}, {
 		When: "!$cpu && $items <= 4",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "FEW = 1",
+		Constants: []string{"K = K", "N = N", "LIFTS = {0; 1}", "ROWS = 1", "COLS = N", "INNER = K", "FEW = 1",
 			"BLOCK = min(min(256, $maxBlock), 512)", "RESIDENT = min(max(1024 / $BLOCK, 1), 16)",
 			"VECTOR = min(8, K & (0 - K))", "UNROLL = where($VECTOR > 2, 2, 4)",
 			"LINES = where($VECTOR == 1 && !(N <= 64), 4, 1)",
@@ -5131,6 +5244,363 @@ var kgSwiGLU = launch.Kernel{
 				Args:   []string{"$items", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
+		Variants: []int{1},
+		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && " +
+			"($items > 128 && N > 32) && " +
+			"ceildiv(ceildiv($items, 256) * ceildiv(N, 128), $units / 2) * 100 <= " +
+			"ceildiv(ceildiv($items, 128) * ceildiv(N, 128), $units) * " +
+			"min(128 + (K % 8 == 0 && !(K * 2 % 128 == 0)) * 20, 99) && (K % 8 == 0 && $aligned % 2) && " +
+			"where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
+			"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
+			"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) <= $scratchLimit && " +
+			"max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "LIFTS = 1", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8",
+			"STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 32", "VECTOR = 8",
+			"RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232",
+			"CLUSTER = 2", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192", "STAGES = 4", "EACH = 2"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 256) * ceildiv(N, 128)",
+			"tail = $count % ($units / 2)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"$cuts($tail, $units / 2, $INNER, 1024, " +
+				"min($INNER / 512, ($scratchLimit - " +
+				"(where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
+				"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
+				"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0))) / " +
+				"(max($tail, 1) * 32768 * 8)))), 64) * 64", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * 32768", "leftStart = $pending * 8",
+			"leftPacked = !(K % 8 == 0 && $aligned % 2)",
+			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 64) * 128), 0)",
+			"rightPacked = !(K % 8 == 0 && $aligned / 2 % 2)",
+			"right1Start = $rightStart + where($rightPacked, N * (ceildiv(K, 64) * 128), 0)",
+			"right1Packed = !(K % 8 == 0 && $aligned / 4 % 2)",
+			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
+		Scratch:  "$right1Start + where($right1Packed, N * (ceildiv(K, 64) * 128), 0)",
+		Overlaps: true,
+		Passes: []launch.Pass{
+			{Entry: "swi_GLU_pack_right", Block: "384",
+				Groups: "where($rightPacked, ceildiv(N, 192) * ceildiv(K * 2, 128), 0)",
+				Args:   []string{"$rows", "$rightStart"}},
+			{Entry: "swi_GLU_pack_right1", Block: "384",
+				Groups: "where($right1Packed, ceildiv(N, 192) * ceildiv(K * 2, 128), 0)",
+				Args:   []string{"$rows", "$right1Start"}},
+			{Entry: "swi_GLU_groups", Block: "384", Groups: "min($works, $units / 2) * 2",
+				Args:   []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$works"},
+				Shared: "197632", Maps: [][6]string{
+					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "$items", "1",
+						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
+					{"where($rightPacked, -1 - $rightStart, 1)", "K * 2", "N", "1",
+						"where($rightPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
+					{"where($right1Packed, -1 - $right1Start, 2)", "K * 2", "N", "1",
+						"where($right1Packed, ceildiv(K, 64) * 128, K * 2)", "0"},
+				}},
+			{Entry: "swi_GLU_finish", Block: "384",
+				Groups: "($works - $whole) / $parts * ceildiv(32768, 384 / $joiners * 2)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
+		},
+	}, {
+		Variants: []int{1},
+		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && " +
+			"($items > 128 && N > 32) && " +
+			"ceildiv(ceildiv($items, 256) * ceildiv(N, 128), $units / 2) * 100 <= " +
+			"ceildiv(ceildiv($items, 128) * ceildiv(N, 128), $units) * " +
+			"min(128 + (K % 8 == 0 && !(K * 2 % 128 == 0)) * 20, 99) && " +
+			"!(N > where(K % 8 == 0 && $aligned % 2, 1024, 256) && " +
+			"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
+			"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) + $items * " +
+			"(ceildiv(K, 64) * 128) <= $scratchLimit) && " +
+			"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
+			"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
+			"where(N > where(K % 8 == 0 && $aligned % 2, 1024, 256) && " +
+			"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
+			"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) + $items * " +
+			"(ceildiv(K, 64) * 128) <= $scratchLimit, $items * (ceildiv(K, 64) * 128), 0) <= $scratchLimit && " +
+			"max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "LIFTS = 1", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8",
+			"STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 32", "VECTOR = 8",
+			"RUN = 8192", "BAND = 8", "BLOCK = 512", "PRODUCER_REGISTERS = 80", "CONSUMER_REGISTERS = 176",
+			"CLUSTER = 2", "PRODUCERS = 2", "RESIDENT = 1", "LINES = 256", "STAGES = 4", "EACH = 2"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 256) * ceildiv(N, 128)",
+			"tail = $count % ($units / 2)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"$cuts($tail, $units / 2, $INNER, 1024, " +
+				"min($INNER / 512, ($scratchLimit - " +
+				"(where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
+				"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
+				"where(N > where(K % 8 == 0 && $aligned % 2, 1024, 256) && " +
+				"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
+				"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) + $items * " +
+				"(ceildiv(K, 64) * 128) <= $scratchLimit, $items * (ceildiv(K, 64) * 128), 0))) / " +
+				"(max($tail, 1) * 32768 * 8)))), 64) * 64", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * 32768", "leftStart = $pending * 8",
+			"leftPacked = N > where(K % 8 == 0 && $aligned % 2, 1024, 256) && " +
+				"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
+				"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) + $items * " +
+				"(ceildiv(K, 64) * 128) <= $scratchLimit", "leftWhole = K % 8 == 0 && $aligned % 2",
+			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 64) * 128), 0)",
+			"rightPacked = !(K % 8 == 0 && $aligned / 2 % 2)",
+			"right1Start = $rightStart + where($rightPacked, N * (ceildiv(K, 64) * 128), 0)",
+			"right1Packed = !(K % 8 == 0 && $aligned / 4 % 2)",
+			"joiners = min(min(floorpow2($parts / 8), 512), 8)"},
+		Scratch:  "$right1Start + where($right1Packed, N * (ceildiv(K, 64) * 128), 0)",
+		Overlaps: true,
+		Passes: []launch.Pass{
+			{Entry: "swi_GLU_pack_left", Block: "512",
+				Groups: "where($leftPacked, ceildiv($items, 256) * ceildiv(K * 2, 128), 0)",
+				Args:   []string{"$rows", "$leftStart"}},
+			{Entry: "swi_GLU_pack_right", Block: "512",
+				Groups: "where($rightPacked, ceildiv(N, 256) * ceildiv(K * 2, 128), 0)",
+				Args:   []string{"$rows", "$rightStart"}},
+			{Entry: "swi_GLU_pack_right1", Block: "512",
+				Groups: "where($right1Packed, ceildiv(N, 256) * ceildiv(K * 2, 128), 0)",
+				Args:   []string{"$rows", "$right1Start"}},
+			{Entry: "swi_GLU_groups", Block: "512", Groups: "min($works, $units / 2) * 2",
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$works",
+					"$leftPacked", "$leftWhole"}, Shared: "197632", Maps: [][6]string{
+					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "$items", "$leftPacked",
+						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
+					{"where($rightPacked, -1 - $rightStart, 1)", "K * 2", "N", "1",
+						"where($rightPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
+					{"where($right1Packed, -1 - $right1Start, 2)", "K * 2", "N", "1",
+						"where($right1Packed, ceildiv(K, 64) * 128, K * 2)", "0"},
+				}},
+			{Entry: "swi_GLU_finish", Block: "512",
+				Groups: "($works - $whole) / $parts * ceildiv(32768, 512 / $joiners * 2)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
+		},
+	}, {
+		Variants: []int{1},
+		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && " +
+			"($items > 128 && N > 32) && " +
+			"ceildiv(ceildiv($items, 256) * ceildiv(N, 128), $units / 2) * 100 <= " +
+			"ceildiv(ceildiv($items, 128) * ceildiv(N, 128), $units) * " +
+			"min(128 + (K % 8 == 0 && !(K * 2 % 128 == 0)) * 20, 99) && " +
+			"$items * (ceildiv(K, 64) * 128) + " +
+			"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
+			"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) <= $scratchLimit && " +
+			"max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "LIFTS = 1", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8",
+			"STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 32", "VECTOR = 8",
+			"RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232",
+			"CLUSTER = 2", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192", "STAGES = 4", "EACH = 2"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 256) * ceildiv(N, 128)",
+			"tail = $count % ($units / 2)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"$cuts($tail, $units / 2, $INNER, 1024, " +
+				"min($INNER / 512, ($scratchLimit - " +
+				"($items * (ceildiv(K, 64) * 128) + " +
+				"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
+				"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0))) / " +
+				"(max($tail, 1) * 32768 * 8)))), 64) * 64", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * 32768", "leftStart = $pending * 8",
+			"rightStart = $leftStart + $items * (ceildiv(K, 64) * 128)",
+			"rightPacked = !(K % 8 == 0 && $aligned / 2 % 2)",
+			"right1Start = $rightStart + where($rightPacked, N * (ceildiv(K, 64) * 128), 0)",
+			"right1Packed = !(K % 8 == 0 && $aligned / 4 % 2)",
+			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
+		Scratch:  "$right1Start + where($right1Packed, N * (ceildiv(K, 64) * 128), 0)",
+		Overlaps: true,
+		Passes: []launch.Pass{
+			{Entry: "swi_GLU_pack_left", Block: "384", Groups: "ceildiv($items, 192) * ceildiv(K * 2, 128)",
+				Args: []string{"$rows", "$leftStart"}},
+			{Entry: "swi_GLU_pack_right", Block: "384",
+				Groups: "where($rightPacked, ceildiv(N, 192) * ceildiv(K * 2, 128), 0)",
+				Args:   []string{"$rows", "$rightStart"}},
+			{Entry: "swi_GLU_pack_right1", Block: "384",
+				Groups: "where($right1Packed, ceildiv(N, 192) * ceildiv(K * 2, 128), 0)",
+				Args:   []string{"$rows", "$right1Start"}},
+			{Entry: "swi_GLU_groups", Block: "384", Groups: "min($works, $units / 2) * 2",
+				Args:   []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$works"},
+				Shared: "197632", Maps: [][6]string{
+					{"-1 - $leftStart", "K * 2", "$items", "1", "ceildiv(K, 64) * 128", "0"},
+					{"where($rightPacked, -1 - $rightStart, 1)", "K * 2", "N", "1",
+						"where($rightPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
+					{"where($right1Packed, -1 - $right1Start, 2)", "K * 2", "N", "1",
+						"where($right1Packed, ceildiv(K, 64) * 128, K * 2)", "0"},
+				}},
+			{Entry: "swi_GLU_finish", Block: "384",
+				Groups: "($works - $whole) / $parts * ceildiv(32768, 384 / $joiners * 2)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
+		},
+	}, {
+		Variants: []int{1},
+		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && " +
+			"($items > 64 || $items > 16 && K * N > 4194304) && " +
+			"(N > 32 || $items * K > 4194304 && K % 8 == 0 && !(K % 8 == 0)) && (K % 8 == 0 && $aligned % 2) && " +
+			"where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
+			"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
+			"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) <= $scratchLimit && " +
+			"max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "LIFTS = 1", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8",
+			"STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 32", "VECTOR = 8",
+			"RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232",
+			"CLUSTER = 1", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192", "STAGES = 4", "EACH = 2"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
+			"tail = $count % $units",
+			"span = ceildiv(ceildiv($INNER, " +
+				"$cuts($tail, $units, $INNER, 1024, " +
+				"min($INNER / 512, ($scratchLimit - " +
+				"(where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
+				"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
+				"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0))) / " +
+				"(max($tail, 1) * 16384 * 8)))), 64) * 64", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * 16384", "leftStart = $pending * 8",
+			"leftPacked = !(K % 8 == 0 && $aligned % 2)",
+			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 64) * 128), 0)",
+			"rightPacked = !(K % 8 == 0 && $aligned / 2 % 2)",
+			"right1Start = $rightStart + where($rightPacked, N * (ceildiv(K, 64) * 128), 0)",
+			"right1Packed = !(K % 8 == 0 && $aligned / 4 % 2)",
+			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
+		Scratch:  "$right1Start + where($right1Packed, N * (ceildiv(K, 64) * 128), 0)",
+		Overlaps: true,
+		Passes: []launch.Pass{
+			{Entry: "swi_GLU_pack_right", Block: "384",
+				Groups: "where($rightPacked, ceildiv(N, 192) * ceildiv(K * 2, 128), 0)",
+				Args:   []string{"$rows", "$rightStart"}},
+			{Entry: "swi_GLU_pack_right1", Block: "384",
+				Groups: "where($right1Packed, ceildiv(N, 192) * ceildiv(K * 2, 128), 0)",
+				Args:   []string{"$rows", "$right1Start"}},
+			{Entry: "swi_GLU_groups", Block: "384", Groups: "min($works, $units)",
+				Args:   []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$works"},
+				Shared: "197632", Maps: [][6]string{
+					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "$items", "1",
+						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
+					{"where($rightPacked, -1 - $rightStart, 1)", "K * 2", "N", "1",
+						"where($rightPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
+					{"where($right1Packed, -1 - $right1Start, 2)", "K * 2", "N", "1",
+						"where($right1Packed, ceildiv(K, 64) * 128, K * 2)", "0"},
+				}},
+			{Entry: "swi_GLU_finish", Block: "384",
+				Groups: "($works - $whole) / $parts * ceildiv(16384, 384 / $joiners * 2)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
+		},
+	}, {
+		Variants: []int{1},
+		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && " +
+			"($items > 64 || $items > 16 && K * N > 4194304) && " +
+			"(N > 32 || $items * K > 4194304 && K % 8 == 0 && !(K % 8 == 0)) && " +
+			"!(N > where(K % 8 == 0 && $aligned % 2, 1024, 256) && " +
+			"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
+			"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) + $items * " +
+			"(ceildiv(K, 64) * 128) <= $scratchLimit) && " +
+			"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
+			"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
+			"where(N > where(K % 8 == 0 && $aligned % 2, 1024, 256) && " +
+			"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
+			"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) + $items * " +
+			"(ceildiv(K, 64) * 128) <= $scratchLimit, $items * (ceildiv(K, 64) * 128), 0) <= $scratchLimit && " +
+			"max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "LIFTS = 1", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8",
+			"STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 32", "VECTOR = 8",
+			"RUN = 8192", "BAND = 8", "BLOCK = 512", "PRODUCER_REGISTERS = 80", "CONSUMER_REGISTERS = 176",
+			"CLUSTER = 1", "PRODUCERS = 2", "RESIDENT = 1", "LINES = 256", "STAGES = 4", "EACH = 2"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
+			"tail = $count % $units",
+			"span = ceildiv(ceildiv($INNER, " +
+				"$cuts($tail, $units, $INNER, 1024, " +
+				"min($INNER / 512, ($scratchLimit - " +
+				"(where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
+				"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
+				"where(N > where(K % 8 == 0 && $aligned % 2, 1024, 256) && " +
+				"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
+				"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) + $items * " +
+				"(ceildiv(K, 64) * 128) <= $scratchLimit, $items * (ceildiv(K, 64) * 128), 0))) / " +
+				"(max($tail, 1) * 16384 * 8)))), 64) * 64", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * 16384", "leftStart = $pending * 8",
+			"leftPacked = N > where(K % 8 == 0 && $aligned % 2, 1024, 256) && " +
+				"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
+				"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) + $items * " +
+				"(ceildiv(K, 64) * 128) <= $scratchLimit", "leftWhole = K % 8 == 0 && $aligned % 2",
+			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 64) * 128), 0)",
+			"rightPacked = !(K % 8 == 0 && $aligned / 2 % 2)",
+			"right1Start = $rightStart + where($rightPacked, N * (ceildiv(K, 64) * 128), 0)",
+			"right1Packed = !(K % 8 == 0 && $aligned / 4 % 2)",
+			"joiners = min(min(floorpow2($parts / 8), 512), 8)"},
+		Scratch:  "$right1Start + where($right1Packed, N * (ceildiv(K, 64) * 128), 0)",
+		Overlaps: true,
+		Passes: []launch.Pass{
+			{Entry: "swi_GLU_pack_left", Block: "512",
+				Groups: "where($leftPacked, ceildiv($items, 256) * ceildiv(K * 2, 128), 0)",
+				Args:   []string{"$rows", "$leftStart"}},
+			{Entry: "swi_GLU_pack_right", Block: "512",
+				Groups: "where($rightPacked, ceildiv(N, 256) * ceildiv(K * 2, 128), 0)",
+				Args:   []string{"$rows", "$rightStart"}},
+			{Entry: "swi_GLU_pack_right1", Block: "512",
+				Groups: "where($right1Packed, ceildiv(N, 256) * ceildiv(K * 2, 128), 0)",
+				Args:   []string{"$rows", "$right1Start"}},
+			{Entry: "swi_GLU_groups", Block: "512", Groups: "min($works, $units)",
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$works",
+					"$leftPacked", "$leftWhole"}, Shared: "197632", Maps: [][6]string{
+					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "$items", "$leftPacked",
+						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
+					{"where($rightPacked, -1 - $rightStart, 1)", "K * 2", "N", "1",
+						"where($rightPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
+					{"where($right1Packed, -1 - $right1Start, 2)", "K * 2", "N", "1",
+						"where($right1Packed, ceildiv(K, 64) * 128, K * 2)", "0"},
+				}},
+			{Entry: "swi_GLU_finish", Block: "512",
+				Groups: "($works - $whole) / $parts * ceildiv(16384, 512 / $joiners * 2)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
+		},
+	}, {
+		Variants: []int{1},
+		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && " +
+			"($items > 64 || $items > 16 && K * N > 4194304) && " +
+			"(N > 32 || $items * K > 4194304 && K % 8 == 0 && !(K % 8 == 0)) && " +
+			"$items * (ceildiv(K, 64) * 128) + " +
+			"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
+			"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) <= $scratchLimit && " +
+			"max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "LIFTS = 1", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8",
+			"STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 32", "VECTOR = 8",
+			"RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232",
+			"CLUSTER = 1", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192", "STAGES = 4", "EACH = 2"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
+			"tail = $count % $units",
+			"span = ceildiv(ceildiv($INNER, " +
+				"$cuts($tail, $units, $INNER, 1024, " +
+				"min($INNER / 512, ($scratchLimit - " +
+				"($items * (ceildiv(K, 64) * 128) + " +
+				"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
+				"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0))) / " +
+				"(max($tail, 1) * 16384 * 8)))), 64) * 64", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * 16384", "leftStart = $pending * 8",
+			"rightStart = $leftStart + $items * (ceildiv(K, 64) * 128)",
+			"rightPacked = !(K % 8 == 0 && $aligned / 2 % 2)",
+			"right1Start = $rightStart + where($rightPacked, N * (ceildiv(K, 64) * 128), 0)",
+			"right1Packed = !(K % 8 == 0 && $aligned / 4 % 2)",
+			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
+		Scratch:  "$right1Start + where($right1Packed, N * (ceildiv(K, 64) * 128), 0)",
+		Overlaps: true,
+		Passes: []launch.Pass{
+			{Entry: "swi_GLU_pack_left", Block: "384", Groups: "ceildiv($items, 192) * ceildiv(K * 2, 128)",
+				Args: []string{"$rows", "$leftStart"}},
+			{Entry: "swi_GLU_pack_right", Block: "384",
+				Groups: "where($rightPacked, ceildiv(N, 192) * ceildiv(K * 2, 128), 0)",
+				Args:   []string{"$rows", "$rightStart"}},
+			{Entry: "swi_GLU_pack_right1", Block: "384",
+				Groups: "where($right1Packed, ceildiv(N, 192) * ceildiv(K * 2, 128), 0)",
+				Args:   []string{"$rows", "$right1Start"}},
+			{Entry: "swi_GLU_groups", Block: "384", Groups: "min($works, $units)",
+				Args:   []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$works"},
+				Shared: "197632", Maps: [][6]string{
+					{"-1 - $leftStart", "K * 2", "$items", "1", "ceildiv(K, 64) * 128", "0"},
+					{"where($rightPacked, -1 - $rightStart, 1)", "K * 2", "N", "1",
+						"where($rightPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
+					{"where($right1Packed, -1 - $right1Start, 2)", "K * 2", "N", "1",
+						"where($right1Packed, ceildiv(K, 64) * 128, K * 2)", "0"},
+				}},
+			{Entry: "swi_GLU_finish", Block: "384",
+				Groups: "($works - $whole) / $parts * ceildiv(16384, 384 / $joiners * 2)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
+		},
+	}, {
+		Variants: []int{0},
 		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && " +
 			"($items > 128 && N > 32) && " +
 			"ceildiv(ceildiv($items, 256) * ceildiv(N, 128), $units / 2) * 100 <= " +
@@ -5140,10 +5610,10 @@ var kgSwiGLU = launch.Kernel{
 			"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
 			"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) <= $scratchLimit && " +
 			"max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
-			"TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232", "CLUSTER = 2",
-			"PRODUCERS = 1", "RESIDENT = 1", "LINES = 192", "STAGES = 4", "EACH = 2"},
+		Constants: []string{"K = K", "N = N", "LIFTS = 0", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8",
+			"STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 32", "VECTOR = 8",
+			"RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232",
+			"CLUSTER = 2", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192", "STAGES = 4", "EACH = 2"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 256) * ceildiv(N, 128)",
 			"tail = $count % ($units / 2)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -5188,6 +5658,7 @@ var kgSwiGLU = launch.Kernel{
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
+		Variants: []int{0},
 		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && " +
 			"($items > 64 || $items > 16 && K * N > 4194304) && " +
 			"(N > 32 || $items * K > 4194304 && K % 8 == 0 && !(K % 8 == 0)) && " +
@@ -5195,10 +5666,10 @@ var kgSwiGLU = launch.Kernel{
 			"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
 			"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) <= $scratchLimit && " +
 			"max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
-			"TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232", "CLUSTER = 1",
-			"PRODUCERS = 1", "RESIDENT = 1", "LINES = 192", "STAGES = 4", "EACH = 2"},
+		Constants: []string{"K = K", "N = N", "LIFTS = 0", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8",
+			"STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 32", "VECTOR = 8",
+			"RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232",
+			"CLUSTER = 1", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192", "STAGES = 4", "EACH = 2"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
 			"tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -5246,9 +5717,9 @@ var kgSwiGLU = launch.Kernel{
 		When: "$tensorCores >= 1 && " +
 			"($items <= 16 && (K % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2 && $aligned / 4 % 2))) && " +
 			"max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
-			"TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 64", "RESIDENT = 4", "STAGES = 5", "EACH = 2"},
+		Constants: []string{"K = K", "N = N", "LIFTS = {0; 1}", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8",
+			"STEP = 64", "TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = 8",
+			"RUN = 8192", "BAND = 8", "BLOCK = 64", "RESIDENT = 4", "STAGES = 5", "EACH = 2"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 16) * ceildiv(N, 64)",
 			"tail = $count % ($units * 4)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -5268,9 +5739,9 @@ var kgSwiGLU = launch.Kernel{
 		},
 	}, {
 		When: "$tensorCores >= 1 && ($items <= 16 && K >= 8) && max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
-			"TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 64", "STAGES = 5", "EACH = 2"},
+		Constants: []string{"K = K", "N = N", "LIFTS = {0; 1}", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8",
+			"STEP = 64", "TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = 8",
+			"RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "EACH = 2"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 16) * ceildiv(N, 64)",
 			"tail = $count % ($units * 4)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -5293,9 +5764,9 @@ var kgSwiGLU = launch.Kernel{
 			"(($items <= 64 || N <= 64 || ceildiv($items, 128) * ceildiv(N, 128) * K <= $units * 1024) && " +
 			"(K % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2 && $aligned / 4 % 2))) && " +
 			"max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
-			"TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 128", "RESIDENT = 3", "STAGES = 4", "EACH = 2"},
+		Constants: []string{"K = K", "N = N", "LIFTS = {0; 1}", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8",
+			"STEP = 64", "TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = 8",
+			"RUN = 8192", "BAND = 8", "BLOCK = 128", "RESIDENT = 3", "STAGES = 4", "EACH = 2"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 64) * ceildiv(N, 64)",
 			"tail = $count % ($units * 3)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -5317,9 +5788,9 @@ var kgSwiGLU = launch.Kernel{
 		When: "$tensorCores >= 1 && " +
 			"(($items <= 64 || N <= 64 || ceildiv($items, 128) * ceildiv(N, 128) * K <= $units * 1024) && " +
 			"K >= 8) && max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
-			"TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 128", "STAGES = 4", "EACH = 2"},
+		Constants: []string{"K = K", "N = N", "LIFTS = {0; 1}", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8",
+			"STEP = 64", "TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = 8",
+			"RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "EACH = 2"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 64) * ceildiv(N, 64)",
 			"tail = $count % ($units * 3)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -5340,9 +5811,9 @@ var kgSwiGLU = launch.Kernel{
 	}, {
 		When: "$tensorCores >= 1 && (K % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2 && $aligned / 4 % 2)) && " +
 			"max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
-			"TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 256", "RESIDENT = 1", "STAGES = 2", "EACH = 2"},
+		Constants: []string{"K = K", "N = N", "LIFTS = {0; 1}", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8",
+			"STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32", "VECTOR = 8",
+			"RUN = 8192", "BAND = 8", "BLOCK = 256", "RESIDENT = 1", "STAGES = 2", "EACH = 2"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
 			"tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -5361,9 +5832,9 @@ var kgSwiGLU = launch.Kernel{
 		},
 	}, {
 		When: "$tensorCores >= 1 && K >= 8 && max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
-			"TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
-			"BAND = 8", "BLOCK = 256", "STAGES = 2", "EACH = 2"},
+		Constants: []string{"K = K", "N = N", "LIFTS = {0; 1}", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8",
+			"STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32", "VECTOR = 8",
+			"RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 2", "EACH = 2"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
 			"tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -5382,7 +5853,7 @@ var kgSwiGLU = launch.Kernel{
 		},
 	}, {
 		When: "!$cpu && $maxBlock >= 128 && $items <= 32 && N > 64 && $STEP >= 4",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "RUN = 4",
+		Constants: []string{"K = K", "N = N", "LIFTS = {0; 1}", "ROWS = 1", "COLS = N", "INNER = K", "RUN = 4",
 			"LEFT_VECTOR = min(4, K & (0 - K))", "VECTOR = min(min(4, N & (0 - N)), K & (0 - K))",
 			"BLOCK = min($maxBlock, 128)", "ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4",
 			"WIDE = 128", "STEP = min(16, floorpow2($maxShared / (($TALL + 256 + 12) * 8)))", "BAND = 8",
@@ -5409,7 +5880,7 @@ var kgSwiGLU = launch.Kernel{
 		},
 	}, {
 		When: "!$cpu && $maxBlock >= 64 && $STEP >= 4",
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "RUN = 4",
+		Constants: []string{"K = K", "N = N", "LIFTS = {0; 1}", "ROWS = 1", "COLS = N", "INNER = K", "RUN = 4",
 			"LEFT_VECTOR = min(4, K & (0 - K))", "VECTOR = min(min(4, N & (0 - N)), K & (0 - K))",
 			"BLOCK = min(where(N <= 16 && min(4, K & (0 - K)) == 4, 64, 256), $maxBlock)",
 			"ACROSS = where(N <= 16 && min(4, K & (0 - K)) == 4, where(N <= 8, 2, 4), " +
@@ -5438,7 +5909,7 @@ var kgSwiGLU = launch.Kernel{
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "BLOCK = 1",
+		Constants: []string{"K = K", "N = N", "LIFTS = {0; 1}", "ROWS = 1", "COLS = N", "INNER = K", "BLOCK = 1",
 			"HEIGHT = min(1, where($cpu, 4, 1))", "WIDTH = min(N, where($cpu, 32, 16))"},
 		Passes: []launch.Pass{{Entry: "swi_GLU_loop", Block: "1",
 			Groups: "$items * ceildiv(1, $HEIGHT) * ceildiv($COLS, $WIDTH)", Idles: true}},
@@ -5564,7 +6035,8 @@ func kgSwiGLU_bfloat16_any_any_twin(call *launch.Call) {
 				factors := spare[:builtin.Min(inner-start, run)]
 				for i := range factors {
 					k := start + i
-					factors[i] = xBuf[(batch*rows+m)*inner+k].Float32()
+					share := xBuf[(batch*rows+m)*inner+k].Float32()
+					factors[i] = share * builtin.Lift
 				}
 				for j := range totals {
 					n, k, sum := left+j, start, float32(0)
@@ -5582,7 +6054,8 @@ func kgSwiGLU_bfloat16_any_any_twin(call *launch.Call) {
 				factors := spare1[:builtin.Min(inner-start, run)]
 				for i := range factors {
 					k := start + i
-					factors[i] = xBuf[(batch*rows+m)*inner+k].Float32()
+					share := xBuf[(batch*rows+m)*inner+k].Float32()
+					factors[i] = share * builtin.Lift
 				}
 				for j := range totals1 {
 					n, k, sum := left+j, start, float32(0)
@@ -5596,14 +6069,13 @@ func kgSwiGLU_bfloat16_any_any_twin(call *launch.Call) {
 			}
 			for j := range width {
 				n := left + j
-				combined0 := totals[j]
+				combined0 := float32(totals[j] / builtin.Lift)
 				var scaled0 float32
 				if !builtin.IsFinite(combined0) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
 					for k := range inner {
 						share := xBuf[(batch*rows+m)*inner+k].Float32()
-						factor := share
-						i := 0
+						factor, i := share, 0
 						gateBuf := gateBuf[n*inner+k:][:1]
 						share = gateBuf[i].Float32()
 						scaled.Add(factor, share)
@@ -5611,14 +6083,13 @@ func kgSwiGLU_bfloat16_any_any_twin(call *launch.Call) {
 					combined0 = scaled.Sum()
 					scaled0 = scaled.Overflow()
 				}
-				combined1 := totals1[j]
+				combined1 := float32(totals1[j] / builtin.Lift)
 				var scaled1 float32
 				if !builtin.IsFinite(combined1) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
 					for k := range inner {
 						share := xBuf[(batch*rows+m)*inner+k].Float32()
-						factor := share
-						i := 0
+						factor, i := share, 0
 						upBuf := upBuf[n*inner+k:][:1]
 						share = upBuf[i].Float32()
 						scaled.Add(factor, share)
@@ -5630,11 +6101,10 @@ func kgSwiGLU_bfloat16_any_any_twin(call *launch.Call) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
 					for k := range inner {
 						share := xBuf[(batch*rows+m)*inner+k].Float32()
-						factor := share
-						i := 0
+						factor, i := share, 0
 						gateBuf := gateBuf[n*inner+k:][:1]
 						share = gateBuf[i].Float32()
-						scaled.AddGrown(factor, share)
+						scaled.Add(factor, share)
 					}
 					scaled0 = scaled.Underflow()
 				}
@@ -5642,11 +6112,10 @@ func kgSwiGLU_bfloat16_any_any_twin(call *launch.Call) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
 					for k := range inner {
 						share := xBuf[(batch*rows+m)*inner+k].Float32()
-						factor := share
-						i := 0
+						factor, i := share, 0
 						upBuf := upBuf[n*inner+k:][:1]
 						share = upBuf[i].Float32()
-						scaled.AddGrown(factor, share)
+						scaled.Add(factor, share)
 					}
 					scaled1 = scaled.Underflow()
 				}

@@ -16,6 +16,7 @@
 #define KG_PLAN 10
 #define D 20
 #define Top 20
+#define LIFTS 0
 #define ROWS 1
 #define INNER 20
 #define BLOCK 128
@@ -43,6 +44,7 @@
 #endif
 
 #define KG_INLINE static inline __attribute__((always_inline))
+#define KG_LIFT (LIFTS ? 4294967296.0f : 1.0f) // 2^32
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_UNROLL _Pragma("unroll")
@@ -82,14 +84,6 @@ KG_INLINE kg_column kg_next_tile(kg_column tile, kg_column count, kg_column cycl
     return tile;
 }
 
-KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
-KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
-KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
-KG_INLINE u32 kg_bits_T(T x) { return as_uint(x); }
-KG_INLINE u32 kg_where_u32(bool c, u32 a, u32 b) { return c ? a : b; }
-KG_INLINE bool kg_isnan_T(T x) { return x != x; }
-#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
-
 // A product that is never fused with an addition.
 KG_INLINE T kg_rounded_mul_T(T a, T b) {
 #ifdef KG_SM
@@ -100,6 +94,14 @@ KG_INLINE T kg_rounded_mul_T(T a, T b) {
     return a * b;
 #endif
 }
+
+KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
+KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
+KG_INLINE u32 kg_bits_T(T x) { return as_uint(x); }
+KG_INLINE u32 kg_where_u32(bool c, u32 a, u32 b) { return c ? a : b; }
+KG_INLINE bool kg_isnan_T(T x) { return x != x; }
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 
 #if KG_PLAN <= 2 || (KG_PLAN >= 8 && KG_PLAN <= 10)
 #define kg_pinned(p) (p)
@@ -351,7 +353,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void nearest_by_prod
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const T x = left_fn(kg_from_T(queries_left[u].at[j]));
-                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x * KG_LIFT;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -388,7 +390,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void nearest_by_prod
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(queries_left[u].at[j]));
-                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x * KG_LIFT;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -427,6 +429,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void nearest_by_prod
                     sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
                 }
             }
+        }
+        KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH && LIFTS; at++) {
+            sums[at / WIDTH][at % WIDTH] = kg_rounded_mul_T(sums[at / WIDTH][at % WIDTH], 1 / KG_LIFT);
         }
         const int width = KG_MIN(COLS - left, WIDE);
         bool plain = true;
@@ -494,16 +499,21 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void nearest_by_prod
                 }
                 if (n < COLS) {
                     if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(picked[HEIGHT * EACH - 1]))) {
-                        T earlier = 0, recent = 0, a, b;
-                        KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                            a = left_fn(kg_from_T(queries_at[m * INNER + k]));
-                            b = right_fn(kg_from_T(base_at[n * INNER + k]));
-                            if (k % 1024 == 0) earlier += recent, recent = 0;
-                            const bool larger = fabs(a) > fabs(b);
-                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                            recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                        T lifted = 0, plain = 0, shrunk = 0;
+                        KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                            T recent[3] = {0};
+                            KG_NO_UNROLL do {
+                                const T a = left_fn(kg_from_T(queries_at[m * INNER + k]));
+                                const T b = right_fn(kg_from_T(base_at[n * INNER + k]));
+                                const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                                recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                        recent[1] += kg_rounded_mul_T(greater, lesser);
+                                recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                            } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                            lifted += recent[0], plain += recent[1], shrunk += recent[2];
                         }
-                        picked[HEIGHT * EACH - 1] = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                        picked[HEIGHT * EACH - 1] = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ?
+                                plain : shrunk / kg_shrink0 / kg_shrink0;
                     }
                     const T combined0 = picked[HEIGHT * EACH - 1];
                     kg_entry entry;
@@ -725,7 +735,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void nearest_by_prod
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const T x = left_fn(kg_from_T(queries_left[u].at[j]));
-                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x * KG_LIFT;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -762,7 +772,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void nearest_by_prod
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(queries_left[u].at[j]));
-                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x * KG_LIFT;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -812,6 +822,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void nearest_by_prod
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) sums[i][j] = combine0_fn(totals[i][j], sums[i][j]);
             }
+        }
+        KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH && LIFTS; at++) {
+            sums[at / WIDTH][at % WIDTH] = kg_rounded_mul_T(sums[at / WIDTH][at % WIDTH], 1 / KG_LIFT);
         }
         const int width = KG_MIN(COLS - left, WIDE);
         bool plain = true;
@@ -879,16 +892,21 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void nearest_by_prod
                 }
                 if (n < COLS) {
                     if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(picked[HEIGHT * EACH - 1]))) {
-                        T earlier = 0, recent = 0, a, b;
-                        KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                            a = left_fn(kg_from_T(queries_at[m * INNER + k]));
-                            b = right_fn(kg_from_T(base_at[n * INNER + k]));
-                            if (k % 1024 == 0) earlier += recent, recent = 0;
-                            const bool larger = fabs(a) > fabs(b);
-                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                            recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                        T lifted = 0, plain = 0, shrunk = 0;
+                        KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                            T recent[3] = {0};
+                            KG_NO_UNROLL do {
+                                const T a = left_fn(kg_from_T(queries_at[m * INNER + k]));
+                                const T b = right_fn(kg_from_T(base_at[n * INNER + k]));
+                                const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                                recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                        recent[1] += kg_rounded_mul_T(greater, lesser);
+                                recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                            } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                            lifted += recent[0], plain += recent[1], shrunk += recent[2];
                         }
-                        picked[HEIGHT * EACH - 1] = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                        picked[HEIGHT * EACH - 1] = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ?
+                                plain : shrunk / kg_shrink0 / kg_shrink0;
                     }
                     const T combined0 = picked[HEIGHT * EACH - 1];
                     kg_entry entry;
@@ -976,14 +994,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void nearest_by_prod
                         i64 k = start;
                         for (; k + LANES <= stop; k += LANES) {
                             for (int lane = 0; lane < LANES; lane++) {
-                                const T a = left_fn(kg_from_T(queries_at[m * INNER + (k + lane)]));
+                                const T a = left_fn(kg_from_T(queries_at[m * INNER + (k + lane)])) * KG_LIFT;
                                 const T b = right_fn(kg_from_T(base_at[n * INNER + (k + lane)]));
                                 lanes[lane] = multiplyAdd_fn(lanes[lane], a, b);
                             }
                         }
                         for (; k < stop; k++) {
                             const int lane = 0;
-                            const T a = left_fn(kg_from_T(queries_at[m * INNER + (k + lane)]));
+                            const T a = left_fn(kg_from_T(queries_at[m * INNER + (k + lane)])) * KG_LIFT;
                             const T b = right_fn(kg_from_T(base_at[n * INNER + (k + lane)]));
                             lanes[lane] = multiplyAdd_fn(lanes[lane], a, b);
                         }
@@ -992,17 +1010,23 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void nearest_by_prod
                         }
                         sum = combine0_fn(sum, lanes[0]);
                     }
+                    if (LIFTS) sum = kg_rounded_mul_T(sum, 1 / KG_LIFT);
                     if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                        T earlier = 0, recent = 0, a, b;
-                        KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                            a = left_fn(kg_from_T(queries_at[m * INNER + k]));
-                            b = right_fn(kg_from_T(base_at[n * INNER + k]));
-                            if (k % 1024 == 0) earlier += recent, recent = 0;
-                            const bool larger = fabs(a) > fabs(b);
-                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                            recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                        T lifted = 0, plain = 0, shrunk = 0;
+                        KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                            T recent[3] = {0};
+                            KG_NO_UNROLL do {
+                                const T a = left_fn(kg_from_T(queries_at[m * INNER + k]));
+                                const T b = right_fn(kg_from_T(base_at[n * INNER + k]));
+                                const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                                recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                        recent[1] += kg_rounded_mul_T(greater, lesser);
+                                recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                            } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                            lifted += recent[0], plain += recent[1], shrunk += recent[2];
                         }
-                        sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                        sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                                shrunk / kg_shrink0 / kg_shrink0;
                     }
                     const T combined0 = sum;
                     kg_entry entry;

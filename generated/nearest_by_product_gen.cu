@@ -16,6 +16,7 @@
 #define KG_PLAN 10
 #define D 20
 #define Top 20
+#define LIFTS 0
 #define ROWS 1
 #define INNER 20
 #define BLOCK 128
@@ -43,6 +44,7 @@
 #endif
 
 #define KG_INLINE static __device__ __forceinline__
+#define KG_LIFT (LIFTS ? 4294967296.0f : 1.0f) // 2^32
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_SM (__CUDA_ARCH__ / 10)
@@ -109,6 +111,9 @@ KG_INLINE kg_column kg_next_tile(kg_column tile, kg_column count, kg_column cycl
     return tile;
 }
 
+// A product that is never fused with an addition.
+KG_INLINE T kg_rounded_mul_T(T a, T b) { return __fmul_rn(a, b); }
+
 KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
@@ -116,9 +121,6 @@ KG_INLINE u32 kg_bits_T(T x) { return __float_as_uint(x); }
 KG_INLINE u32 kg_where_u32(bool c, u32 a, u32 b) { return c ? a : b; }
 KG_INLINE bool kg_isnan_T(T x) { return x != x; }
 #define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
-
-// A product that is never fused with an addition.
-KG_INLINE T kg_rounded_mul_T(T a, T b) { return __fmul_rn(a, b); }
 
 #if (KG_VARIANT != 2 && KG_PLAN != 11) || (KG_VARIANT == 2 && KG_PLAN != 3)
 // Keeps the compiler from working an address out again, in 64 bits, at each use.
@@ -183,6 +185,14 @@ KG_INLINE u64 kg_describe(u32 slice, int step, bool panels) {
     return start + (nextPanel << 16) | (u64)(1024 / 16) << 32 | 1ull << 62;
 }
 
+// Waits for all of a warp group's products, and keeps the compiler from reading the sums any sooner.
+KG_INLINE void kg_await_sums(T *sums) {
+    asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
+    KG_UNROLL for (int i = 0; i < WIDTH / 2; i += 4) asm volatile("" : KG_FOUR(i));
+}
+#endif
+
+#if KG_VARIANT == 0 && KG_PLAN <= 1
 // Starts to set a warp group's 64 rows of sums to one step's product of two slices, or to add that to them.
 template <int aPanels, int bPanels> KG_INLINE void kg_wgmma(T *sums, u32 a, u32 b, int step, bool adds) {
 #if WIDTH == 256 && BLOCK <= 384 // more threads start with too few registers for this instruction
@@ -222,12 +232,6 @@ template <int aPanels, int bPanels> KG_INLINE void kg_wgmma(T *sums, u32 a, u32 
     }
 #endif
 }
-
-// Waits for all of a warp group's products, and keeps the compiler from reading the sums any sooner.
-KG_INLINE void kg_await_sums(T *sums) {
-    asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
-    KG_UNROLL for (int i = 0; i < WIDTH / 2; i += 4) asm volatile("" : KG_FOUR(i));
-}
 #endif
 
 #if KG_VARIANT == 0
@@ -243,7 +247,8 @@ KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_f16(stored); }
 KG_INLINE float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
 #endif
 
-#if KG_VARIANT != 2 && (KG_PLAN == 1 || KG_PLAN == 3 || KG_PLAN == 5 || KG_PLAN == 7)
+#if (KG_VARIANT == 0 && (KG_PLAN == 1 || KG_PLAN == 3 || KG_PLAN == 5 || KG_PLAN == 7)) || \
+        (KG_VARIANT == 1 && (KG_PLAN <= 1 || KG_PLAN == 3 || KG_PLAN == 5 || KG_PLAN == 7))
 template <int bytes> struct alignas(bytes) access_t { u32 at[bytes / 4]; };
 template <> struct access_t<2> { u16 at; };
 template <> struct access_t<1> { u8 at; };
@@ -266,6 +271,10 @@ KG_INLINE uint4 kg_chunk(const T *values) {
 }
 #endif
 
+#if (KG_VARIANT == 0 && KG_PLAN >= 2 && KG_PLAN <= 7) || (KG_VARIANT == 1 && KG_PLAN <= 7)
+typedef struct { u32 at[4]; } kg_fragment;
+#endif
+
 #if KG_VARIANT != 2 && KG_PLAN >= 2 && KG_PLAN <= 7
 // Where a lane starts to read the rows or columns from outer on.
 KG_INLINE u32 kg_fragment_place(u32 outer, bool left, bool panels) {
@@ -274,8 +283,6 @@ KG_INLINE u32 kg_fragment_place(u32 outer, bool left, bool panels) {
     outer += 8 * (left ? lane / 8 % 2 : lane / 16);
     return panels ? kg_place(outer, inner + lane % 8, true) : kg_place(outer + lane % 8, inner, false);
 }
-
-typedef struct { u32 at[4]; } kg_fragment;
 
 // Reads a warp's part of step number step, of 4, for 16 rows or columns that start outer past its first.
 KG_INLINE kg_fragment kg_read_fragment(u32 slice, u32 place, u32 outer, int step, bool panels) {
@@ -298,6 +305,15 @@ KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
     asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
             "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" : KG_FOUR(0) : "r"(a.at[0]), "r"(a.at[1]),
             "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[2 * half]), "r"(b.at[2 * half + 1]));
+}
+
+// The same for a fragment or a chunk, in the format of the tensor cores.
+KG_INLINE kg_fragment kg_lifted(kg_fragment x) {
+    return x;
+}
+KG_INLINE uint4 kg_lifted(uint4 chunk) {
+    const kg_fragment x = kg_lifted(kg_fragment{chunk.x, chunk.y, chunk.z, chunk.w});
+    return {x.at[0], x.at[1], x.at[2], x.at[3]};
 }
 #elif (KG_VARIANT != 2 && KG_PLAN >= 8 && KG_PLAN <= 10) || (KG_VARIANT == 2 && KG_PLAN != 3)
 #if INNER < 1 << 30
@@ -335,10 +351,14 @@ KG_INLINE kg_vector_T kg_load_T(const stored_t *from, bool aligned) {
 #else
 #define KG_LOAD_NOW
 #endif
-#endif
-
-#if KG_VARIANT != 0
-#define kg_shrink0 5.169879e-26f // scales a sum that has overflowed
+#elif KG_VARIANT == 1 && KG_PLAN == 0
+template <int n, class any> KG_INLINE kg_run<any, n> kg_load_run(const any *from) {
+    kg_run<any, n> run;
+    KG_UNROLL for (int i = 0; i < sizeof(run) / sizeof(*run.accesses); i++) {
+        run.accesses[i] = ((const kg_run<any, n> *)from)->accesses[i];
+    }
+    return run;
+}
 #endif
 
 #if KG_VARIANT == 1
@@ -346,7 +366,7 @@ KG_INLINE float kg_widen_bf16(u16 stored) { return kg_frombits_f32((u32)stored <
 KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_bf16(stored); }
 #endif
 
-#if KG_VARIANT == 1 && (KG_PLAN == 1 || KG_PLAN == 3 || KG_PLAN == 5 || KG_PLAN == 7)
+#if KG_VARIANT == 1 && (KG_PLAN <= 1 || KG_PLAN == 3 || KG_PLAN == 5 || KG_PLAN == 7)
 // The values, which fit it, in the format of the tensor cores.
 KG_INLINE uint4 kg_chunk(const T *values) {
     kg_run<u32, 4> chunk;
@@ -356,6 +376,56 @@ KG_INLINE uint4 kg_chunk(const T *values) {
     const u32 *words = chunk.accesses->at;
     return {words[0], words[1], words[2], words[3]};
 }
+#endif
+
+#if KG_VARIANT == 1 && KG_PLAN <= 7
+// The same for a fragment or a chunk, in the format of the tensor cores.
+KG_INLINE kg_fragment kg_lifted(kg_fragment x) {
+    const u32 lift = (__float_as_uint(KG_LIFT) >> 16) * 0x10001, zero = 0x80008000;
+    KG_UNROLL for (u32 &word : x.at) {
+        if (LIFTS) asm("fma.rn.bf16x2 %0, %0, %1, %2;" : "+r"(word) : "r"(lift), "r"(zero));
+    }
+    return x;
+}
+KG_INLINE uint4 kg_lifted(uint4 chunk) {
+    const kg_fragment x = kg_lifted(kg_fragment{chunk.x, chunk.y, chunk.z, chunk.w});
+    return {x.at[0], x.at[1], x.at[2], x.at[3]};
+}
+#endif
+
+#if KG_VARIANT == 1 && KG_PLAN <= 1
+// Starts to set a warp group's 64 rows of sums to one step's product of two slices, or to add that to them.
+template <int aPanels, int bPanels> KG_INLINE void kg_wgmma(T *sums, u32 a, u32 b, int step, bool adds) {
+#if WIDTH == 256 && BLOCK <= 384 // more threads start with too few registers for this instruction
+    asm volatile("{ .reg .pred p; setp.ne.b32 p, %129, 0; wgmma.mma_async.sync.aligned.m64n256"
+            KG_WGMMA_TYPES "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15"
+            ", %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
+            ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47"
+            ", %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
+            ", %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79"
+            ", %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95"
+            ", %96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111"
+            ", %112, %113, %114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127"
+            "}, %132, %128, p, 1, 1, %130, %131; }" : KG_SIXTEEN(0), KG_SIXTEEN(16), KG_SIXTEEN(32), KG_SIXTEEN(48),
+            KG_SIXTEEN(64), KG_SIXTEEN(80), KG_SIXTEEN(96), KG_SIXTEEN(112) : "l"(kg_describe(b, step, bPanels)),
+            "r"((u32)adds), "n"(aPanels), "n"(bPanels), "l"(kg_describe(a, step, aPanels)) : "memory");
+#else
+    KG_UNROLL for (int n = 0; n < WIDTH; n += 128, sums += 64, b += 128 * 128) {
+        asm volatile("{ .reg .pred p; setp.ne.b32 p, %65, 0; wgmma.mma_async.sync.aligned.m64n128"
+                KG_WGMMA_TYPES "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15"
+                ", %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
+                ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47"
+                ", %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
+                "}, %68, %64, p, 1, 1, %66, %67; }" : KG_SIXTEEN(0), KG_SIXTEEN(16), KG_SIXTEEN(32), KG_SIXTEEN(48) :
+                "l"(kg_describe(b, step, bPanels)), "r"((u32)adds), "n"(aPanels), "n"(bPanels),
+                "l"(kg_describe(a, step, aPanels)) : "memory");
+    }
+#endif
+}
+#endif
+
+#if KG_VARIANT != 0
+#define kg_shrink0 5.169879e-26f // scales a sum that has overflowed
 #endif
 
 #if KG_VARIANT == 1 && KG_PLAN >= 2 && KG_PLAN <= 7
@@ -457,7 +527,7 @@ KG_INLINE float kg_edge(kg_entry entry) {
 }
 #endif
 
-#if KG_VARIANT != 2 && KG_PLAN == 0
+#if KG_VARIANT == 0 && KG_PLAN == 0
 // Tensor cores multiply a block's rows by one tile of columns after another. Only sums that pass a row's bound are
 // kept.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_product_select(i64 n_arg,
@@ -576,6 +646,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_product
                 KG_UNROLL for (int i = 0; i < KG_SUMS; i++) totals[0][i] = sums[i], sums[i] = 0;
             }
         }
+        KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
+            sums[at] = kg_rounded_mul_T(sums[at], 1 / KG_LIFT);
+        }
         const i64 left = (i64)(first + tile) * WIDE;
         const int width = KG_MIN(COLS - left, WIDE);
         bool plain = true;
@@ -644,16 +717,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_product
                 }
                 if (n < COLS) {
                     if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(picked[HEIGHT * EACH - 1]))) {
-                        T earlier = 0, recent = 0, a, b;
-                        KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                            a = left_fn(kg_from_T(queries_at[m * INNER + k]));
-                            b = right_fn(kg_from_T(base_at[n * INNER + k]));
-                            if (k % 1024 == 0) earlier += recent, recent = 0;
-                            const bool larger = fabs(a) > fabs(b);
-                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                            recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                        T lifted = 0, plain = 0, shrunk = 0;
+                        KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                            T recent[3] = {0};
+                            KG_NO_UNROLL do {
+                                const T a = left_fn(kg_from_T(queries_at[m * INNER + k]));
+                                const T b = right_fn(kg_from_T(base_at[n * INNER + k]));
+                                const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                                recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                        recent[1] += kg_rounded_mul_T(greater, lesser);
+                                recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                            } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                            lifted += recent[0], plain += recent[1], shrunk += recent[2];
                         }
-                        picked[HEIGHT * EACH - 1] = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                        picked[HEIGHT * EACH - 1] = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ?
+                                plain : shrunk / kg_shrink0 / kg_shrink0;
                     }
                     const T combined0 = picked[HEIGHT * EACH - 1];
                     kg_entry entry;
@@ -704,7 +782,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_product
 }
 #endif
 
-#if KG_VARIANT != 2 && (KG_PLAN == 0 || KG_PLAN == 2 || KG_PLAN == 4 || KG_PLAN == 6)
+#if (KG_VARIANT == 0 && (KG_PLAN == 0 || KG_PLAN == 2 || KG_PLAN == 4 || KG_PLAN == 6)) || \
+        (KG_VARIANT == 1 && (KG_PLAN == 2 || KG_PLAN == 4 || KG_PLAN == 6))
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_product_merge(i64 n_arg,
         const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ base_buf, i64 *places_buf,
         float *products_buf, i64 items, i64 parts, i64 length, i64 spare, i64 merges, i64 COLS, u8 *scratch) {
@@ -789,7 +868,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_product
         products_at[m * KEPT + place] = products_new;
     }
 }
-#elif KG_VARIANT != 2 && KG_PLAN == 1
+#elif KG_VARIANT == 0 && KG_PLAN == 1
 // Tensor cores multiply a block's rows by one tile of columns after another. Only sums that pass a row's bound are
 // kept.
 extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i64 n_arg,
@@ -920,6 +999,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                 KG_UNROLL for (int i = 0; i < KG_SUMS; i++) totals[0][i] = sums[i], sums[i] = 0;
             }
         }
+        KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
+            sums[at] = kg_rounded_mul_T(sums[at], 1 / KG_LIFT);
+        }
         const i64 left = (i64)(first + tile) * WIDE;
         const int width = KG_MIN(COLS - left, WIDE);
         bool plain = true;
@@ -988,16 +1070,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                 }
                 if (n < COLS) {
                     if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(picked[HEIGHT * EACH - 1]))) {
-                        T earlier = 0, recent = 0, a, b;
-                        KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                            a = left_fn(kg_from_T(queries_at[m * INNER + k]));
-                            b = right_fn(kg_from_T(base_at[n * INNER + k]));
-                            if (k % 1024 == 0) earlier += recent, recent = 0;
-                            const bool larger = fabs(a) > fabs(b);
-                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                            recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                        T lifted = 0, plain = 0, shrunk = 0;
+                        KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                            T recent[3] = {0};
+                            KG_NO_UNROLL do {
+                                const T a = left_fn(kg_from_T(queries_at[m * INNER + k]));
+                                const T b = right_fn(kg_from_T(base_at[n * INNER + k]));
+                                const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                                recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                        recent[1] += kg_rounded_mul_T(greater, lesser);
+                                recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                            } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                            lifted += recent[0], plain += recent[1], shrunk += recent[2];
                         }
-                        picked[HEIGHT * EACH - 1] = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                        picked[HEIGHT * EACH - 1] = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ?
+                                plain : shrunk / kg_shrink0 / kg_shrink0;
                     }
                     const T combined0 = picked[HEIGHT * EACH - 1];
                     kg_entry entry;
@@ -1048,7 +1135,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
 }
 #endif
 
-#if (KG_VARIANT != 2 && (KG_PLAN == 1 || KG_PLAN == 3 || KG_PLAN == 5 || KG_PLAN >= 7)) || KG_VARIANT == 2
+#if (KG_VARIANT == 0 && (KG_PLAN == 1 || KG_PLAN == 3 || KG_PLAN == 5 || KG_PLAN >= 7)) || \
+        (KG_VARIANT == 1 && (KG_PLAN <= 1 || KG_PLAN == 3 || KG_PLAN == 5 || KG_PLAN >= 7)) || KG_VARIANT == 2
 extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_merge(i64 n_arg,
         const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ base_buf, i64 *places_buf,
         float *products_buf, i64 items, i64 parts, i64 length, i64 spare, i64 merges, i64 COLS, u8 *scratch) {
@@ -1246,7 +1334,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_product
                     }
                     KG_UNROLL for (int i = 0; i < KG_SUMS / 4; i++) {
                         const int y = i / (WIDTH / 8), x = i % (WIDTH / 8);
-                        kg_mma(sums + 4 * i, as[y], bs[x / 2], x % 2);
+                        kg_mma(sums + 4 * i, kg_lifted(as[y]), bs[x / 2], x % 2);
                     }
                 }
                 previous = stage, stage = stage + 1 < STAGES ? stage + 1 : 0;
@@ -1259,6 +1347,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_product
             if (INNER > RUN && to < end) {
                 KG_UNROLL for (int i = 0; i < KG_SUMS; i++) totals[0][i] = sums[i], sums[i] = 0;
             }
+        }
+        KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
+            sums[at] = kg_rounded_mul_T(sums[at], 1 / KG_LIFT);
         }
         const i64 left = (i64)(first + tile) * WIDE;
         const int width = KG_MIN(COLS - left, WIDE);
@@ -1328,16 +1419,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) nearest_by_product
                 }
                 if (n < COLS) {
                     if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(picked[HEIGHT * EACH - 1]))) {
-                        T earlier = 0, recent = 0, a, b;
-                        KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                            a = left_fn(kg_from_T(queries_at[m * INNER + k]));
-                            b = right_fn(kg_from_T(base_at[n * INNER + k]));
-                            if (k % 1024 == 0) earlier += recent, recent = 0;
-                            const bool larger = fabs(a) > fabs(b);
-                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                            recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                        T lifted = 0, plain = 0, shrunk = 0;
+                        KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                            T recent[3] = {0};
+                            KG_NO_UNROLL do {
+                                const T a = left_fn(kg_from_T(queries_at[m * INNER + k]));
+                                const T b = right_fn(kg_from_T(base_at[n * INNER + k]));
+                                const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                                recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                        recent[1] += kg_rounded_mul_T(greater, lesser);
+                                recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                            } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                            lifted += recent[0], plain += recent[1], shrunk += recent[2];
                         }
-                        picked[HEIGHT * EACH - 1] = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                        picked[HEIGHT * EACH - 1] = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ?
+                                plain : shrunk / kg_shrink0 / kg_shrink0;
                     }
                     const T combined0 = picked[HEIGHT * EACH - 1];
                     kg_entry entry;
@@ -1513,7 +1609,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                     }
                     KG_UNROLL for (int i = 0; i < KG_SUMS / 4; i++) {
                         const int y = i / (WIDTH / 8), x = i % (WIDTH / 8);
-                        kg_mma(sums + 4 * i, as[y], bs[x / 2], x % 2);
+                        kg_mma(sums + 4 * i, kg_lifted(as[y]), bs[x / 2], x % 2);
                     }
                 }
                 previous = stage, stage = stage + 1 < STAGES ? stage + 1 : 0;
@@ -1526,6 +1622,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
             if (INNER > RUN && to < end) {
                 KG_UNROLL for (int i = 0; i < KG_SUMS; i++) totals[0][i] = sums[i], sums[i] = 0;
             }
+        }
+        KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
+            sums[at] = kg_rounded_mul_T(sums[at], 1 / KG_LIFT);
         }
         const i64 left = (i64)(first + tile) * WIDE;
         const int width = KG_MIN(COLS - left, WIDE);
@@ -1595,16 +1694,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                 }
                 if (n < COLS) {
                     if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(picked[HEIGHT * EACH - 1]))) {
-                        T earlier = 0, recent = 0, a, b;
-                        KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                            a = left_fn(kg_from_T(queries_at[m * INNER + k]));
-                            b = right_fn(kg_from_T(base_at[n * INNER + k]));
-                            if (k % 1024 == 0) earlier += recent, recent = 0;
-                            const bool larger = fabs(a) > fabs(b);
-                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                            recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                        T lifted = 0, plain = 0, shrunk = 0;
+                        KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                            T recent[3] = {0};
+                            KG_NO_UNROLL do {
+                                const T a = left_fn(kg_from_T(queries_at[m * INNER + k]));
+                                const T b = right_fn(kg_from_T(base_at[n * INNER + k]));
+                                const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                                recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                        recent[1] += kg_rounded_mul_T(greater, lesser);
+                                recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                            } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                            lifted += recent[0], plain += recent[1], shrunk += recent[2];
                         }
-                        picked[HEIGHT * EACH - 1] = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                        picked[HEIGHT * EACH - 1] = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ?
+                                plain : shrunk / kg_shrink0 / kg_shrink0;
                     }
                     const T combined0 = picked[HEIGHT * EACH - 1];
                     kg_entry entry;
@@ -1724,7 +1828,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                 if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                 KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                     const T x = left_fn(kg_from_T(queries_left[u].at[j]));
-                    (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+                    (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x * KG_LIFT;
                 }
             }
             KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1761,7 +1865,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                                 const T x = left_fn(kg_from_T(queries_left[u].at[j]));
-                                (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
+                                (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x * KG_LIFT;
                             }
                         }
                         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1825,7 +1929,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                 if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                 KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                     const T x = left_fn(kg_from_T(queries_left[u].at[j]));
-                    (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+                    (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x * KG_LIFT;
                 }
             }
             KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1862,7 +1966,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                                 const T x = left_fn(kg_from_T(queries_left[u].at[j]));
-                                (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
+                                (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x * KG_LIFT;
                             }
                         }
                         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1902,6 +2006,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                     }
                 }
             }
+        }
+        KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH && LIFTS; at++) {
+            sums[at / WIDTH][at % WIDTH] = kg_rounded_mul_T(sums[at / WIDTH][at % WIDTH], 1 / KG_LIFT);
         }
         const int width = KG_MIN(COLS - left, WIDE);
         bool plain = true;
@@ -1969,16 +2076,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                 }
                 if (n < COLS) {
                     if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(picked[HEIGHT * EACH - 1]))) {
-                        T earlier = 0, recent = 0, a, b;
-                        KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                            a = left_fn(kg_from_T(queries_at[m * INNER + k]));
-                            b = right_fn(kg_from_T(base_at[n * INNER + k]));
-                            if (k % 1024 == 0) earlier += recent, recent = 0;
-                            const bool larger = fabs(a) > fabs(b);
-                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                            recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                        T lifted = 0, plain = 0, shrunk = 0;
+                        KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                            T recent[3] = {0};
+                            KG_NO_UNROLL do {
+                                const T a = left_fn(kg_from_T(queries_at[m * INNER + k]));
+                                const T b = right_fn(kg_from_T(base_at[n * INNER + k]));
+                                const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                                recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                        recent[1] += kg_rounded_mul_T(greater, lesser);
+                                recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                            } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                            lifted += recent[0], plain += recent[1], shrunk += recent[2];
                         }
-                        picked[HEIGHT * EACH - 1] = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                        picked[HEIGHT * EACH - 1] = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ?
+                                plain : shrunk / kg_shrink0 / kg_shrink0;
                     }
                     const T combined0 = picked[HEIGHT * EACH - 1];
                     kg_entry entry;
@@ -2099,7 +2211,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                 if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                 KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                     const T x = left_fn(kg_from_T(queries_left[u].at[j]));
-                    (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+                    (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x * KG_LIFT;
                 }
             }
             KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2136,7 +2248,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                                 const T x = left_fn(kg_from_T(queries_left[u].at[j]));
-                                (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
+                                (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x * KG_LIFT;
                             }
                         }
                         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2207,7 +2319,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                 if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                 KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                     const T x = left_fn(kg_from_T(queries_left[u].at[j]));
-                    (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+                    (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x * KG_LIFT;
                 }
             }
             KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2244,7 +2356,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                                 const T x = left_fn(kg_from_T(queries_left[u].at[j]));
-                                (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
+                                (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x * KG_LIFT;
                             }
                         }
                         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -2296,6 +2408,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) sums[i][j] = combine0_fn(totals[i][j], sums[i][j]);
             }
+        }
+        KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH && LIFTS; at++) {
+            sums[at / WIDTH][at % WIDTH] = kg_rounded_mul_T(sums[at / WIDTH][at % WIDTH], 1 / KG_LIFT);
         }
         const int width = KG_MIN(COLS - left, WIDE);
         bool plain = true;
@@ -2363,16 +2478,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                 }
                 if (n < COLS) {
                     if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(picked[HEIGHT * EACH - 1]))) {
-                        T earlier = 0, recent = 0, a, b;
-                        KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                            a = left_fn(kg_from_T(queries_at[m * INNER + k]));
-                            b = right_fn(kg_from_T(base_at[n * INNER + k]));
-                            if (k % 1024 == 0) earlier += recent, recent = 0;
-                            const bool larger = fabs(a) > fabs(b);
-                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                            recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                        T lifted = 0, plain = 0, shrunk = 0;
+                        KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                            T recent[3] = {0};
+                            KG_NO_UNROLL do {
+                                const T a = left_fn(kg_from_T(queries_at[m * INNER + k]));
+                                const T b = right_fn(kg_from_T(base_at[n * INNER + k]));
+                                const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                                recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                        recent[1] += kg_rounded_mul_T(greater, lesser);
+                                recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                            } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                            lifted += recent[0], plain += recent[1], shrunk += recent[2];
                         }
-                        picked[HEIGHT * EACH - 1] = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                        picked[HEIGHT * EACH - 1] = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ?
+                                plain : shrunk / kg_shrink0 / kg_shrink0;
                     }
                     const T combined0 = picked[HEIGHT * EACH - 1];
                     kg_entry entry;
@@ -2452,14 +2572,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                         i64 k = start;
                         for (; k + LANES <= stop; k += LANES) {
                             for (int lane = 0; lane < LANES; lane++) {
-                                const T a = left_fn(kg_from_T(queries_at[m * INNER + (k + lane)]));
+                                const T a = left_fn(kg_from_T(queries_at[m * INNER + (k + lane)])) * KG_LIFT;
                                 const T b = right_fn(kg_from_T(base_at[n * INNER + (k + lane)]));
                                 lanes[lane] = multiplyAdd_fn(lanes[lane], a, b);
                             }
                         }
                         for (; k < stop; k++) {
                             const int lane = 0;
-                            const T a = left_fn(kg_from_T(queries_at[m * INNER + (k + lane)]));
+                            const T a = left_fn(kg_from_T(queries_at[m * INNER + (k + lane)])) * KG_LIFT;
                             const T b = right_fn(kg_from_T(base_at[n * INNER + (k + lane)]));
                             lanes[lane] = multiplyAdd_fn(lanes[lane], a, b);
                         }
@@ -2468,17 +2588,23 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                         }
                         sum = combine0_fn(sum, lanes[0]);
                     }
+                    if (LIFTS) sum = kg_rounded_mul_T(sum, 1 / KG_LIFT);
                     if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                        T earlier = 0, recent = 0, a, b;
-                        KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                            a = left_fn(kg_from_T(queries_at[m * INNER + k]));
-                            b = right_fn(kg_from_T(base_at[n * INNER + k]));
-                            if (k % 1024 == 0) earlier += recent, recent = 0;
-                            const bool larger = fabs(a) > fabs(b);
-                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                            recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                        T lifted = 0, plain = 0, shrunk = 0;
+                        KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                            T recent[3] = {0};
+                            KG_NO_UNROLL do {
+                                const T a = left_fn(kg_from_T(queries_at[m * INNER + k]));
+                                const T b = right_fn(kg_from_T(base_at[n * INNER + k]));
+                                const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                                recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                        recent[1] += kg_rounded_mul_T(greater, lesser);
+                                recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                            } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                            lifted += recent[0], plain += recent[1], shrunk += recent[2];
                         }
-                        sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                        sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                                shrunk / kg_shrink0 / kg_shrink0;
                     }
                     const T combined0 = sum;
                     kg_entry entry;
@@ -2492,6 +2618,527 @@ extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i6
                 }
             }
         }
+    }
+}
+#elif KG_VARIANT == 1 && KG_PLAN == 0
+// Tensor cores multiply a block's rows by one tile of columns after another. Only sums that pass a row's bound are
+// kept.
+extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i64 n_arg,
+        const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ base_buf, i64 *places_buf,
+        float *products_buf, i64 items, i64 rows, i64 breadth, i64 cycle, i64 parts, i64 length, i64 spare, i64 sample,
+        i64 phase, i64 COLS, u8 *scratch) {
+    kg_await_pass();
+    const int thread = threadIdx.x;
+    extern __shared__ __align__(16) u8 ring[];
+    __shared__ kg_entry bounds[TALL];
+    __shared__ u32 queued[TALL], sides[TALL];
+    const u32 down = (rows + TALL - 1) / TALL, group = blockIdx.x;
+    const i64 top = (i64)(group % down) * TALL, part = group / down % (u32)parts, batch = group / down / (u32)parts;
+    const kg_column first = part * breadth / parts, count = (part + 1) * breadth / parts - first;
+    const int present = KG_MIN(rows - top, TALL);
+    kg_entry *lists = (kg_entry *)scratch + ((batch * rows + top) * parts + part) * length;
+    const stored_t *queries_at = queries_buf + batch * D;
+    const stored_t *base_at = base_buf;
+    kg_entry *seeds = (kg_entry *)scratch + 2 * spare;
+    kg_entry *queues = seeds + items * ROWS + ((batch * rows + top) * parts + part) * QUEUE;
+    const u32 done = phase == 2 ? sample : 0, goal = phase == 2 ? count : phase ? sample : (sample - 1) / PROBE + 1;
+    const u32 depth = phase ? length : (2 * length - 1) / parts + 1;
+    for (int y = thread; y < present; y += BLOCK) {
+        bounds[y] = phase && sample ? seeds[batch * rows + top + y] : kg_filler();
+        queued[y] = sides[y] = 0;
+    }
+    KG_NO_UNROLL for (u32 at = thread; at < present * (u32)length && !done; at += BLOCK) {
+        lists[at / (u32)length * parts * length + at % (u32)length] = kg_filler();
+    }
+    u32 tile = count - 1;
+    KG_NO_UNROLL for (u32 turn = 0; turn < done; turn++) tile = kg_next_tile(tile, count, cycle);
+    queries_at = kg_pinned(queries_at);
+    base_at = kg_pinned(base_at);
+    const u32 warp = __shfl_sync(~0u, thread / 32, 0), lane = (u32)thread % 32;
+    const u32 y0 = warp / (WIDE / WIDTH) * STRIPS * 16, x0 = warp % (WIDE / WIDTH) * WIDTH;
+    const u32 firstStage = (KG_SHARED_ADDRESS(ring) + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    const u32 bytes = (TALL + WIDE) * 128, begin = 0, end = INNER;
+    const bool stays = INNER <= STAGES * STEP;
+    u32 fillingTurn = done, fillingTile = tile, next = 0;
+    const auto fill = [&](u32 stage) {
+        const u32 filling = firstStage + stage * bytes, begin = next;
+        const i64 left = (i64)(first + fillingTile) * WIDE;
+        if (fillingTurn < (stays ? done + 1 : goal)) {
+            kg_run<stored_t, CHUNK> queries_left[TALL * 8 / BLOCK];
+            KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
+                const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
+                const u32 outer = y + dy, inner = k0 + dk;
+                const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
+                const i64 line = KG_MIN(top + outer, rows - 1);
+                const i64 k = KG_MIN(next + inner, end - CHUNK);
+                queries_left[u] = kg_load_run<CHUNK>(queries_at + line * INNER + k);
+            }
+            KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
+                const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
+                const u32 inner = k0 + dk;
+                const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
+                T values[CHUNK];
+                KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                    values[j] = left_fn(kg_from_T(queries_left[u].at[j]));
+                }
+                const uint4 chunk = kg_chunk(values);
+                *(uint4 *)__cvta_shared_to_generic(place) = next + inner < end ? kg_lifted(chunk) : uint4{};
+            }
+        }
+        if (fillingTurn < goal) {
+            const stored_t *right_from;
+            int right_lines, right_rest;
+            {
+                const int u = 0;
+                const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
+                const u32 outer = y + dy, inner = k0 + dk;
+                const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
+                const i64 line = left + outer, k = begin + inner;
+                right_from = kg_pinned(base_at + line * INNER + k);
+                right_lines = kg_hidden(COLS - line), right_rest = kg_hidden(end - k);
+            }
+            KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
+                const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
+                const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
+                const auto *from = right_from + (u64)dy * (u32)INNER;
+                kg_fetch_chunk(place, from, (int)dy < right_lines && (int)dk < right_rest);
+            }
+        }
+        asm volatile("cp.async.commit_group;" ::: "memory");
+        if ((next += STEP) >= end) next = 0, fillingTurn++, fillingTile = kg_next_tile(fillingTile, count, cycle);
+    };
+    KG_NO_UNROLL for (u32 stage = 0; stage < STAGES - 1; stage++) fill(stage);
+    u32 stage = 0, previous = STAGES - 1;
+    T sums[KG_SUMS] = {};
+    T room[1][KG_SUMS];
+    auto totals = room;
+    if (INNER > RUN) KG_AFRESH(totals);
+    asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
+    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+    __syncthreads();
+    KG_NO_UNROLL for (u32 turn = done; turn < goal; turn++, tile = kg_next_tile(tile, count, cycle)) {
+        KG_NO_UNROLL for (u32 from = begin; from < end; from += RUN) {
+            const u32 to = KG_MIN(from + RUN, end);
+            KG_NO_UNROLL for (u32 k = from; k < to; k += STEP) {
+                const u32 rightReady = firstStage + stage * bytes;
+                const u32 leftReady = stays ? firstStage + k / STEP * bytes : rightReady;
+                asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
+                KG_UNROLL for (int step = 0; step < 4; step++) {
+                    const u32 a = leftReady + warp / 4 * 8192, b = rightReady + TALL * 128;
+                    kg_wgmma<false, false>(sums, a, b, step, step > 0 || k > from);
+                }
+                asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
+                fill(previous);
+                kg_await_sums(sums);
+                previous = stage, stage = stage + 1 < STAGES ? stage + 1 : 0;
+                asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
+                asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+                if (k + STEP < end) __syncthreads(); // the sums' own serves the last slice
+            }
+            if (INNER > RUN && from > begin) {
+                KG_UNROLL for (int i = 0; i < KG_SUMS; i++) sums[i] += totals[0][i];
+            }
+            if (INNER > RUN && to < end) {
+                KG_UNROLL for (int i = 0; i < KG_SUMS; i++) totals[0][i] = sums[i], sums[i] = 0;
+            }
+        }
+        KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
+            sums[at] = kg_rounded_mul_T(sums[at], 1 / KG_LIFT);
+        }
+        const i64 left = (i64)(first + tile) * WIDE;
+        const int width = KG_MIN(COLS - left, WIDE);
+        bool plain = true;
+        if (kg_shrink0 != 0) {
+            T all[4] = {0};
+            KG_UNROLL for (int at = 0; at < HEIGHT * EACH; at++) {
+                const int i = at / EACH, j = at % EACH;
+                all[at % 4] += sums[i / 2 * (WIDTH / 2) + j / 2 * 4 + i % 2 * 2 + j % 2];
+            }
+            plain &= kg_isfinite_T(all[0] + all[1] + (all[2] + all[3]));
+        }
+        u64 wanted = 0;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            const int y = y0 + lane / 4 + i * 8;
+            if (y >= present) continue;
+            wanted |= KG_BITS(i * EACH, EACH);
+        }
+        if (plain && width == WIDE) {
+            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                const int y = KG_MIN((int)(y0 + lane / 4 + i * 8), present - 1);
+                const float edge = kg_edge(bounds[y]);
+                KG_UNROLL for (int start = 0; start < EACH; start += BATCH) {
+                    bool behind = true;
+                    KG_UNROLL for (int j = start; j < start + BATCH; j++) {
+                        const T combined0 = sums[i / 2 * (WIDTH / 2) + j / 2 * 4 + i % 2 * 2 + j % 2];
+                        behind &= lead_fn(combined0) < edge;
+                    }
+                    if (behind) wanted &= ~KG_BITS(i * EACH + start, BATCH);
+                }
+            }
+        }
+        bool again;
+        KG_NO_UNROLL do {
+            if (plain && wanted) {
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                    const int y = y0 + lane / 4 + i * 8;
+                    KG_UNROLL for (int start = 0; start < EACH; start += BATCH) {
+                        if (!(wanted & KG_BITS(i * EACH + start, BATCH))) continue;
+                        const kg_entry bound = bounds[y];
+                        KG_UNROLL for (int j = start; j < start + BATCH; j++) {
+                            const int x = x0 + lane % 4 * 2 + j / 2 * 8 + j % 2;
+                            const i64 n = left + KG_MIN(x, width - 1);
+                            const T combined0 = sums[i / 2 * (WIDTH / 2) + j / 2 * 4 + i % 2 * 2 + j % 2];
+                            kg_entry entry;
+                            entry.column = n;
+                            entry.key = key_fn(combined0);
+                            entry.sum = combined0;
+                            if (!kg_precedes(entry, bound) | (x >= width)) wanted &= ~KG_BITS(i * EACH + j, 1);
+                        }
+                    }
+                }
+            }
+            KG_NO_UNROLL for (u64 rest = wanted; rest;) {
+                const int which = kg_trailingZeros_u64(rest), i = which / EACH, j = which % EACH,
+                        y = y0 + lane / 4 + i * 8;
+                const i64 m = top + y, n = left + x0 + lane % 4 * 2 + j / 2 * 8 + j % 2;
+                T picked[HEIGHT * EACH];
+                KG_UNROLL for (int at = 0; at < HEIGHT * EACH; at++) {
+                    const int i = at / EACH, j = at % EACH;
+                    picked[at] = sums[i / 2 * (WIDTH / 2) + j / 2 * 4 + i % 2 * 2 + j % 2];
+                    KG_UNROLL for (int bit = 1; bit < 64; bit *= 2) { // a tree of choices keeps the sums in registers
+                        if ((at + 1) % (2 * bit) == 0) {
+                            picked[at] = kg_choose(which & bit, picked[at], picked[at - bit]);
+                        }
+                    }
+                }
+                if (n < COLS) {
+                    if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(picked[HEIGHT * EACH - 1]))) {
+                        T lifted = 0, plain = 0, shrunk = 0;
+                        KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                            T recent[3] = {0};
+                            KG_NO_UNROLL do {
+                                const T a = left_fn(kg_from_T(queries_at[m * INNER + k]));
+                                const T b = right_fn(kg_from_T(base_at[n * INNER + k]));
+                                const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                                recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                        recent[1] += kg_rounded_mul_T(greater, lesser);
+                                recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                            } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                            lifted += recent[0], plain += recent[1], shrunk += recent[2];
+                        }
+                        picked[HEIGHT * EACH - 1] = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ?
+                                plain : shrunk / kg_shrink0 / kg_shrink0;
+                    }
+                    const T combined0 = picked[HEIGHT * EACH - 1];
+                    kg_entry entry;
+                    entry.column = n;
+                    entry.key = key_fn(combined0);
+                    entry.sum = combined0;
+                    if (kg_precedes(entry, bounds[y])) {
+                        const u32 slot = kg_add_shared_u32(queued + y, 1);
+                        if (slot >= QUEUE) {
+                            rest &= ~KG_BITS(i * EACH, EACH);
+                            continue;
+                        }
+                        queues[y * parts * QUEUE + slot] = entry;
+                    }
+                }
+                wanted &= ~KG_BITS(which, 1), rest &= rest - 1;
+            }
+            again = __any_sync(~0u, __syncthreads_or(wanted != 0)); // the vote tells the compiler that lanes agree
+            const bool merges = again || turn + 1 == goal;
+            if (!merges) break;
+            KG_NO_UNROLL for (u32 at = thread; merges && at < present * (u32)(length + QUEUE); at += BLOCK) {
+                const u32 y = at / (u32)(length + QUEUE), own = at % (u32)(length + QUEUE);
+                const u32 waiting = KG_MIN(queued[y], (u32)QUEUE);
+                if (waiting == 0 || own >= length + waiting) continue;
+                const kg_entry *list = lists + y * parts * length + sides[y] * spare;
+                const kg_entry *queue = queues + y * parts * QUEUE;
+                const kg_entry entry = *(own < length ? list + own : queue + (own - length));
+                const bool filler = entry.column == kg_filler().column;
+                u32 place = own < length ? own : 0;
+                for (u32 rest = own < length ? 0 : length; rest > 0; rest /= 2)
+                        place = kg_search(list, place, rest, entry);
+                #pragma unroll 4
+                for (u32 i = 0; i < waiting && !filler; i++) place += kg_precedes(queue[i], entry);
+                if (filler) place += waiting;
+                if (place < length) lists[y * parts * length + (sides[y] ^ 1) * spare + place] = entry;
+                if (place == depth - 1 && kg_precedes(entry, bounds[y])) bounds[y] = entry;
+            }
+            __syncthreads();
+            KG_NO_UNROLL for (int y = thread; merges && y < present; y += BLOCK)
+                    sides[y] ^= queued[y] > 0, queued[y] = 0;
+            __syncthreads();
+        } while (again);
+    }
+    KG_NO_UNROLL for (u32 at = thread; at < present * (u32)length; at += BLOCK) {
+        kg_entry *entry = lists + at / (u32)length * parts * length + at % (u32)length;
+        if (sides[at / (u32)length]) *entry = entry[spare];
+    }
+}
+#elif KG_VARIANT == 1 && KG_PLAN == 1
+// Tensor cores multiply a block's rows by one tile of columns after another. Only sums that pass a row's bound are
+// kept.
+extern "C" __global__ void __launch_bounds__(BLOCK) nearest_by_product_select(i64 n_arg,
+        const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ base_buf, i64 *places_buf,
+        float *products_buf, i64 items, i64 rows, i64 breadth, i64 cycle, i64 parts, i64 length, i64 spare, i64 sample,
+        i64 phase, i64 COLS, u8 *scratch) {
+    kg_await_pass();
+    const int thread = threadIdx.x;
+    extern __shared__ __align__(16) u8 ring[];
+    __shared__ kg_entry bounds[TALL];
+    __shared__ u32 queued[TALL], sides[TALL];
+    const u32 down = (rows + TALL - 1) / TALL, group = blockIdx.x;
+    const i64 top = (i64)(group % down) * TALL, part = group / down % (u32)parts, batch = group / down / (u32)parts;
+    const kg_column first = part * breadth / parts, count = (part + 1) * breadth / parts - first;
+    const int present = KG_MIN(rows - top, TALL);
+    kg_entry *lists = (kg_entry *)scratch + ((batch * rows + top) * parts + part) * length;
+    const stored_t *queries_at = queries_buf + batch * D;
+    const stored_t *base_at = base_buf;
+    kg_entry *seeds = (kg_entry *)scratch + 2 * spare;
+    kg_entry *queues = seeds + items * ROWS + ((batch * rows + top) * parts + part) * QUEUE;
+    const u32 done = phase == 2 ? sample : 0, goal = phase == 2 ? count : phase ? sample : (sample - 1) / PROBE + 1;
+    const u32 depth = phase ? length : (2 * length - 1) / parts + 1;
+    for (int y = thread; y < present; y += BLOCK) {
+        bounds[y] = phase && sample ? seeds[batch * rows + top + y] : kg_filler();
+        queued[y] = sides[y] = 0;
+    }
+    KG_NO_UNROLL for (u32 at = thread; at < present * (u32)length && !done; at += BLOCK) {
+        lists[at / (u32)length * parts * length + at % (u32)length] = kg_filler();
+    }
+    u32 tile = count - 1;
+    KG_NO_UNROLL for (u32 turn = 0; turn < done; turn++) tile = kg_next_tile(tile, count, cycle);
+    queries_at = kg_pinned(queries_at);
+    base_at = kg_pinned(base_at);
+    const u32 warp = __shfl_sync(~0u, thread / 32, 0), lane = (u32)thread % 32;
+    const u32 y0 = warp / (WIDE / WIDTH) * STRIPS * 16, x0 = warp % (WIDE / WIDTH) * WIDTH;
+    const u32 firstStage = (KG_SHARED_ADDRESS(ring) + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    const u32 bytes = (TALL + WIDE) * 128, begin = 0, end = INNER;
+    const bool stays = INNER <= STAGES * STEP;
+    u32 fillingTurn = done, fillingTile = tile, next = 0;
+    const auto fill = [&](u32 stage) {
+        const u32 filling = firstStage + stage * bytes;
+        const i64 left = (i64)(first + fillingTile) * WIDE;
+        if (fillingTurn < (stays ? done + 1 : goal)) {
+            kg_run<stored_t, CHUNK> queries_left[TALL * 8 / BLOCK];
+            KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
+                const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
+                const u32 outer = y + dy, inner = k0 + dk;
+                const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
+                const i64 line = KG_MIN(top + outer, rows - 1);
+                KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                    const i64 k = KG_MIN(next + inner + j, end - 1);
+                    queries_left[u].at[j] = queries_at[line * INNER + k];
+                }
+            }
+            KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
+                const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
+                const u32 inner = k0 + dk;
+                const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
+                T values[CHUNK];
+                KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                    values[j] = left_fn(kg_from_T(queries_left[u].at[j]));
+                    if (INNER % CHUNK && next + inner + j >= end) values[j] = 0;
+                }
+                const uint4 chunk = kg_chunk(values);
+                *(uint4 *)__cvta_shared_to_generic(place) = next + inner < end ? kg_lifted(chunk) : uint4{};
+            }
+        }
+        if (fillingTurn < goal) {
+            kg_run<stored_t, CHUNK> base_right[WIDE * 8 / BLOCK];
+            KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
+                const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
+                const u32 outer = y + dy, inner = k0 + dk;
+                const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
+                const i64 line = KG_MIN(left + outer, COLS - 1);
+                KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                    const i64 k = KG_MIN(next + inner + j, end - 1);
+                    base_right[u].at[j] = base_at[line * INNER + k];
+                }
+            }
+            KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
+                const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
+                const u32 inner = k0 + dk;
+                const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, false), dy, dk, false);
+                T values[CHUNK];
+                KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                    values[j] = right_fn(kg_from_T(base_right[u].at[j]));
+                    if (INNER % CHUNK && next + inner + j >= end) values[j] = 0;
+                }
+                const uint4 chunk = kg_chunk(values);
+                *(uint4 *)__cvta_shared_to_generic(place) = next + inner < end ? chunk : uint4{};
+            }
+        }
+        asm volatile("cp.async.commit_group;" ::: "memory");
+        if ((next += STEP) >= end) next = 0, fillingTurn++, fillingTile = kg_next_tile(fillingTile, count, cycle);
+    };
+    KG_NO_UNROLL for (u32 stage = 0; stage < STAGES - 1; stage++) fill(stage);
+    u32 stage = 0, previous = STAGES - 1;
+    T sums[KG_SUMS] = {};
+    T room[1][KG_SUMS];
+    auto totals = room;
+    if (INNER > RUN) KG_AFRESH(totals);
+    asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
+    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+    __syncthreads();
+    KG_NO_UNROLL for (u32 turn = done; turn < goal; turn++, tile = kg_next_tile(tile, count, cycle)) {
+        KG_NO_UNROLL for (u32 from = begin; from < end; from += RUN) {
+            const u32 to = KG_MIN(from + RUN, end);
+            KG_NO_UNROLL for (u32 k = from; k < to; k += STEP) {
+                const u32 rightReady = firstStage + stage * bytes;
+                const u32 leftReady = stays ? firstStage + k / STEP * bytes : rightReady;
+                asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
+                KG_UNROLL for (int step = 0; step < 4; step++) {
+                    const u32 a = leftReady + warp / 4 * 8192, b = rightReady + TALL * 128;
+                    kg_wgmma<false, false>(sums, a, b, step, step > 0 || k > from);
+                }
+                asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
+                fill(previous);
+                kg_await_sums(sums);
+                previous = stage, stage = stage + 1 < STAGES ? stage + 1 : 0;
+                asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
+                asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+                if (k + STEP < end) __syncthreads(); // the sums' own serves the last slice
+            }
+            if (INNER > RUN && from > begin) {
+                KG_UNROLL for (int i = 0; i < KG_SUMS; i++) sums[i] += totals[0][i];
+            }
+            if (INNER > RUN && to < end) {
+                KG_UNROLL for (int i = 0; i < KG_SUMS; i++) totals[0][i] = sums[i], sums[i] = 0;
+            }
+        }
+        KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
+            sums[at] = kg_rounded_mul_T(sums[at], 1 / KG_LIFT);
+        }
+        const i64 left = (i64)(first + tile) * WIDE;
+        const int width = KG_MIN(COLS - left, WIDE);
+        bool plain = true;
+        if (kg_shrink0 != 0) {
+            T all[4] = {0};
+            KG_UNROLL for (int at = 0; at < HEIGHT * EACH; at++) {
+                const int i = at / EACH, j = at % EACH;
+                all[at % 4] += sums[i / 2 * (WIDTH / 2) + j / 2 * 4 + i % 2 * 2 + j % 2];
+            }
+            plain &= kg_isfinite_T(all[0] + all[1] + (all[2] + all[3]));
+        }
+        u64 wanted = 0;
+        KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+            const int y = y0 + lane / 4 + i * 8;
+            if (y >= present) continue;
+            wanted |= KG_BITS(i * EACH, EACH);
+        }
+        if (plain && width == WIDE) {
+            KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                const int y = KG_MIN((int)(y0 + lane / 4 + i * 8), present - 1);
+                const float edge = kg_edge(bounds[y]);
+                KG_UNROLL for (int start = 0; start < EACH; start += BATCH) {
+                    bool behind = true;
+                    KG_UNROLL for (int j = start; j < start + BATCH; j++) {
+                        const T combined0 = sums[i / 2 * (WIDTH / 2) + j / 2 * 4 + i % 2 * 2 + j % 2];
+                        behind &= lead_fn(combined0) < edge;
+                    }
+                    if (behind) wanted &= ~KG_BITS(i * EACH + start, BATCH);
+                }
+            }
+        }
+        bool again;
+        KG_NO_UNROLL do {
+            if (plain && wanted) {
+                KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
+                    const int y = y0 + lane / 4 + i * 8;
+                    KG_UNROLL for (int start = 0; start < EACH; start += BATCH) {
+                        if (!(wanted & KG_BITS(i * EACH + start, BATCH))) continue;
+                        const kg_entry bound = bounds[y];
+                        KG_UNROLL for (int j = start; j < start + BATCH; j++) {
+                            const int x = x0 + lane % 4 * 2 + j / 2 * 8 + j % 2;
+                            const i64 n = left + KG_MIN(x, width - 1);
+                            const T combined0 = sums[i / 2 * (WIDTH / 2) + j / 2 * 4 + i % 2 * 2 + j % 2];
+                            kg_entry entry;
+                            entry.column = n;
+                            entry.key = key_fn(combined0);
+                            entry.sum = combined0;
+                            if (!kg_precedes(entry, bound) | (x >= width)) wanted &= ~KG_BITS(i * EACH + j, 1);
+                        }
+                    }
+                }
+            }
+            KG_NO_UNROLL for (u64 rest = wanted; rest;) {
+                const int which = kg_trailingZeros_u64(rest), i = which / EACH, j = which % EACH,
+                        y = y0 + lane / 4 + i * 8;
+                const i64 m = top + y, n = left + x0 + lane % 4 * 2 + j / 2 * 8 + j % 2;
+                T picked[HEIGHT * EACH];
+                KG_UNROLL for (int at = 0; at < HEIGHT * EACH; at++) {
+                    const int i = at / EACH, j = at % EACH;
+                    picked[at] = sums[i / 2 * (WIDTH / 2) + j / 2 * 4 + i % 2 * 2 + j % 2];
+                    KG_UNROLL for (int bit = 1; bit < 64; bit *= 2) { // a tree of choices keeps the sums in registers
+                        if ((at + 1) % (2 * bit) == 0) {
+                            picked[at] = kg_choose(which & bit, picked[at], picked[at - bit]);
+                        }
+                    }
+                }
+                if (n < COLS) {
+                    if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(picked[HEIGHT * EACH - 1]))) {
+                        T lifted = 0, plain = 0, shrunk = 0;
+                        KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                            T recent[3] = {0};
+                            KG_NO_UNROLL do {
+                                const T a = left_fn(kg_from_T(queries_at[m * INNER + k]));
+                                const T b = right_fn(kg_from_T(base_at[n * INNER + k]));
+                                const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                                recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                        recent[1] += kg_rounded_mul_T(greater, lesser);
+                                recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                            } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                            lifted += recent[0], plain += recent[1], shrunk += recent[2];
+                        }
+                        picked[HEIGHT * EACH - 1] = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ?
+                                plain : shrunk / kg_shrink0 / kg_shrink0;
+                    }
+                    const T combined0 = picked[HEIGHT * EACH - 1];
+                    kg_entry entry;
+                    entry.column = n;
+                    entry.key = key_fn(combined0);
+                    entry.sum = combined0;
+                    if (kg_precedes(entry, bounds[y])) {
+                        const u32 slot = kg_add_shared_u32(queued + y, 1);
+                        if (slot >= QUEUE) {
+                            rest &= ~KG_BITS(i * EACH, EACH);
+                            continue;
+                        }
+                        queues[y * parts * QUEUE + slot] = entry;
+                    }
+                }
+                wanted &= ~KG_BITS(which, 1), rest &= rest - 1;
+            }
+            again = __any_sync(~0u, __syncthreads_or(wanted != 0)); // the vote tells the compiler that lanes agree
+            const bool merges = again || turn + 1 == goal;
+            if (!merges) break;
+            KG_NO_UNROLL for (u32 at = thread; merges && at < present * (u32)(length + QUEUE); at += BLOCK) {
+                const u32 y = at / (u32)(length + QUEUE), own = at % (u32)(length + QUEUE);
+                const u32 waiting = KG_MIN(queued[y], (u32)QUEUE);
+                if (waiting == 0 || own >= length + waiting) continue;
+                const kg_entry *list = lists + y * parts * length + sides[y] * spare;
+                const kg_entry *queue = queues + y * parts * QUEUE;
+                const kg_entry entry = *(own < length ? list + own : queue + (own - length));
+                const bool filler = entry.column == kg_filler().column;
+                u32 place = own < length ? own : 0;
+                for (u32 rest = own < length ? 0 : length; rest > 0; rest /= 2)
+                        place = kg_search(list, place, rest, entry);
+                #pragma unroll 4
+                for (u32 i = 0; i < waiting && !filler; i++) place += kg_precedes(queue[i], entry);
+                if (filler) place += waiting;
+                if (place < length) lists[y * parts * length + (sides[y] ^ 1) * spare + place] = entry;
+                if (place == depth - 1 && kg_precedes(entry, bounds[y])) bounds[y] = entry;
+            }
+            __syncthreads();
+            KG_NO_UNROLL for (int y = thread; merges && y < present; y += BLOCK)
+                    sides[y] ^= queued[y] > 0, queued[y] = 0;
+            __syncthreads();
+        } while (again);
+    }
+    KG_NO_UNROLL for (u32 at = thread; at < present * (u32)length; at += BLOCK) {
+        kg_entry *entry = lists + at / (u32)length * parts * length + at % (u32)length;
+        if (sides[at / (u32)length]) *entry = entry[spare];
     }
 }
 #endif

@@ -98,13 +98,13 @@ var kgNearestByProduct = launch.Kernel{
 		{Type: "float32", Sizes: []int{0, 0}, Twin: kgNearestByProduct_float32_any_any_twin},
 	},
 	Plans: []launch.Plan{{
-		Variants: []int{0, 1},
+		Variants: []int{0},
 		When: "$tensorCores >= 2 && $items > 64 && (D % 8 == 0 && ($aligned / 2 % 2 && $aligned / 4 % 2)) && " +
 			"max(max($items, n), D) <= 268435455 && (D > 0 && n <= 1073741824)",
-		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 128",
-			"WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 64", "VECTOR = 2", "RUN = 8192", "BAND = 8",
-			"BLOCK = 256", "RESIDENT = 2", "ALIGNMENT = 1024", "STAGES = 3", "HEIGHT = 2", "EACH = 32",
-			"BATCH = 8", "QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1",
+		Constants: []string{"D = D", "Top = Top", "LIFTS = 0", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64",
+			"TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 64", "VECTOR = 2", "RUN = 8192",
+			"BAND = 8", "BLOCK = 256", "RESIDENT = 2", "ALIGNMENT = 1024", "STAGES = 3", "HEIGHT = 2",
+			"EACH = 32", "BATCH = 8", "QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1",
 			"ENTRY_ALIGNMENT = 4", "FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
 		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
 			"down = ceildiv($items, 128) * ceildiv(n, max(n, 1))",
@@ -171,13 +171,15 @@ var kgNearestByProduct = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1},
-		When: "$tensorCores >= 2 && $items > 64 && max(max($items, n), D) <= 268435455 && " +
-			"(D > 0 && n <= 1073741824)",
-		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 128",
-			"WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 64", "VECTOR = 2", "RUN = 8192", "BAND = 8",
-			"BLOCK = 256", "ALIGNMENT = 1024", "STAGES = 3", "HEIGHT = 2", "EACH = 32", "BATCH = 8",
-			"QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4",
-			"FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
+		When: "{$tensorCores >= 2 && $items > 64 && max(max($items, n), D) <= 268435455 && " +
+			"(D > 0 && n <= 1073741824); $tensorCores >= 2 && $items > 64 && " +
+			"(D % 8 == 0 && ($aligned / 2 % 2 && $aligned / 4 % 2)) && max(max($items, n), D) <= 268435455 && " +
+			"(D > 0 && n <= 1073741824)}",
+		Constants: []string{"D = D", "Top = Top", "LIFTS = {0; 1}", "ROWS = 1", "INNER = D", "CHUNK = 8",
+			"STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 64", "VECTOR = 2",
+			"RUN = 8192", "BAND = 8", "BLOCK = 256", "ALIGNMENT = 1024", "STAGES = 3", "HEIGHT = 2",
+			"EACH = 32", "BATCH = 8", "QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1",
+			"ENTRY_ALIGNMENT = 4", "FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
 		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
 			"down = ceildiv($items, 128) * ceildiv(n, max(n, 1))",
 			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
@@ -242,13 +244,13 @@ var kgNearestByProduct = launch.Kernel{
 				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
 		},
 	}, {
-		Variants: []int{0, 1},
+		Variants: []int{0},
 		When: "$tensorCores >= 1 && $items > 64 && (D % 8 == 0 && ($aligned / 2 % 2 && $aligned / 4 % 2)) && " +
 			"max(max($items, n), D) <= 268435455 && (D > 0 && n <= 1073741824)",
-		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 128",
-			"WIDE = 128", "STRIPS = 2", "WIDTH = 64", "SLAB = 64", "VECTOR = 2", "RUN = 8192", "BAND = 8",
-			"BLOCK = 256", "RESIDENT = 2", "ALIGNMENT = 128", "STAGES = 3", "HEIGHT = 4", "EACH = 16",
-			"BATCH = 8", "QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1",
+		Constants: []string{"D = D", "Top = Top", "LIFTS = 0", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64",
+			"TALL = 128", "WIDE = 128", "STRIPS = 2", "WIDTH = 64", "SLAB = 64", "VECTOR = 2", "RUN = 8192",
+			"BAND = 8", "BLOCK = 256", "RESIDENT = 2", "ALIGNMENT = 128", "STAGES = 3", "HEIGHT = 4",
+			"EACH = 16", "BATCH = 8", "QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1",
 			"ENTRY_ALIGNMENT = 4", "FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
 		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
 			"down = ceildiv($items, 128) * ceildiv(n, max(n, 1))",
@@ -315,13 +317,14 @@ var kgNearestByProduct = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1},
-		When: "$tensorCores >= 1 && $items > 64 && max(max($items, n), D) <= 268435455 && " +
+		When: "$tensorCores >= {1; 2} && $items > 64 && max(max($items, n), D) <= 268435455 && " +
 			"(D > 0 && n <= 1073741824)",
-		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 128",
-			"WIDE = 128", "STRIPS = 2", "WIDTH = 64", "SLAB = 64", "VECTOR = 2", "RUN = 8192", "BAND = 8",
-			"BLOCK = 256", "ALIGNMENT = 128", "STAGES = 3", "HEIGHT = 4", "EACH = 16", "BATCH = 8",
-			"QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4",
-			"FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
+		Constants: []string{"D = D", "Top = Top", "LIFTS = {0; 1}", "ROWS = 1", "INNER = D", "CHUNK = 8",
+			"STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = {2; 1}", "WIDTH = {64; 128}", "SLAB = 64",
+			"VECTOR = 2", "RUN = 8192", "BAND = 8", "BLOCK = 256", "ALIGNMENT = {128; 1024}", "STAGES = 3",
+			"HEIGHT = {4; 2}", "EACH = {16; 32}", "BATCH = 8", "QUEUE = min(max(Top, 16), 32)",
+			"COLUMN_BYTES = 4", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4", "FAN = 8", "KEPT = Top", "GRAIN = 1",
+			"PROBE = 8", "KEY_BITS = 32"},
 		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
 			"down = ceildiv($items, 128) * ceildiv(n, max(n, 1))",
 			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
@@ -337,7 +340,7 @@ var kgNearestByProduct = launch.Kernel{
 		Passes: []launch.Pass{
 			{Entry: "nearest_by_product_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sample", "0", "$COLS"}, Shared: "98432"},
+					"$sample", "0", "$COLS"}, Shared: "{98432; 99328}"},
 			{Entry: "nearest_by_product_merge", Block: "256",
 				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
 					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
@@ -348,7 +351,7 @@ var kgNearestByProduct = launch.Kernel{
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
 			{Entry: "nearest_by_product_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sample", "1", "$COLS"}, Shared: "98432"},
+					"$sample", "1", "$COLS"}, Shared: "{98432; 99328}"},
 			{Entry: "nearest_by_product_merge", Block: "256",
 				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
 					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
@@ -359,7 +362,7 @@ var kgNearestByProduct = launch.Kernel{
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
 			{Entry: "nearest_by_product_select", Block: "256", Groups: "$down * $parts",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sample", "2", "$COLS"}, Shared: "98432"},
+					"$sample", "2", "$COLS"}, Shared: "{98432; 99328}"},
 			{Entry: "nearest_by_product_merge", Block: "256",
 				Groups: "where($KEPT > 0 && $parts > 8, " +
 					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
@@ -387,15 +390,17 @@ var kgNearestByProduct = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1},
-		When: "$tensorCores >= 1 && $items > 16 && (D % 8 == 0 && ($aligned / 2 % 2 && $aligned / 4 % 2)) && " +
-			"max(max($items, n), D) <= 268435455 && (D > 0 && n <= 1073741824)",
-		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 64",
-			"WIDE = 128", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = 2", "RUN = 8192", "BAND = 8",
-			"BLOCK = 256", "RESIDENT = 2", "ALIGNMENT = 128", "STAGES = 3", "HEIGHT = 4", "EACH = 8",
-			"BATCH = 8", "QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1",
-			"ENTRY_ALIGNMENT = 4", "FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
+		When: "$tensorCores >= 1 && $items > {16; 64} && " +
+			"(D % 8 == 0 && ($aligned / 2 % 2 && $aligned / 4 % 2)) && max(max($items, n), D) <= 268435455 && " +
+			"(D > 0 && n <= 1073741824)",
+		Constants: []string{"D = D", "Top = Top", "LIFTS = {0; 1}", "ROWS = 1", "INNER = D", "CHUNK = 8",
+			"STEP = 64", "TALL = {64; 128}", "WIDE = 128", "STRIPS = 2", "WIDTH = {32; 64}", "SLAB = {32; 64}",
+			"VECTOR = 2", "RUN = 8192", "BAND = 8", "BLOCK = 256", "RESIDENT = 2", "ALIGNMENT = 128",
+			"STAGES = 3", "HEIGHT = 4", "EACH = {8; 16}", "BATCH = 8", "QUEUE = min(max(Top, 16), 32)",
+			"COLUMN_BYTES = 4", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4", "FAN = 8", "KEPT = Top", "GRAIN = 1",
+			"PROBE = 8", "KEY_BITS = 32"},
 		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
-			"down = ceildiv($items, 64) * ceildiv(n, max(n, 1))",
+			"down = ceildiv($items, {64; 128}) * ceildiv(n, max(n, 1))",
 			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
 				"$cuts($down, $units * 2, $breadth + 16, 16, " +
 				"min($breadth / ceildiv(max($KEPT, 1), 128), " +
@@ -409,7 +414,7 @@ var kgNearestByProduct = launch.Kernel{
 		Passes: []launch.Pass{
 			{Entry: "nearest_by_product_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sample", "0", "$COLS"}, Shared: "73856"},
+					"$sample", "0", "$COLS"}, Shared: "{73856; 98432}"},
 			{Entry: "nearest_by_product_merge", Block: "256",
 				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
 					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
@@ -420,7 +425,7 @@ var kgNearestByProduct = launch.Kernel{
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
 			{Entry: "nearest_by_product_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sample", "1", "$COLS"}, Shared: "73856"},
+					"$sample", "1", "$COLS"}, Shared: "{73856; 98432}"},
 			{Entry: "nearest_by_product_merge", Block: "256",
 				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
 					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
@@ -431,7 +436,7 @@ var kgNearestByProduct = launch.Kernel{
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
 			{Entry: "nearest_by_product_select", Block: "256", Groups: "$down * $parts",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
-					"$sample", "2", "$COLS"}, Shared: "73856"},
+					"$sample", "2", "$COLS"}, Shared: "{73856; 98432}"},
 			{Entry: "nearest_by_product_merge", Block: "256",
 				Groups: "where($KEPT > 0 && $parts > 8, " +
 					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
@@ -459,17 +464,93 @@ var kgNearestByProduct = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1},
-		When: "$tensorCores >= 1 && $items > 16 && max(max($items, n), D) <= 268435455 && " +
+		When: "$tensorCores >= 1 && $items > {16; 64} && max(max($items, n), D) <= 268435455 && " +
 			"(D > 0 && n <= 1073741824)",
-		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 64",
-			"WIDE = 128", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = 2", "RUN = 8192", "BAND = 8",
-			"BLOCK = 256", "ALIGNMENT = 128", "STAGES = 3", "HEIGHT = 4", "EACH = 8", "BATCH = 8",
+		Constants: []string{"D = D", "Top = Top", "LIFTS = {0; 1}", "ROWS = 1", "INNER = D", "CHUNK = 8",
+			"STEP = 64", "TALL = {64; 128}", "WIDE = 128", "STRIPS = 2", "WIDTH = {32; 64}", "SLAB = {32; 64}",
+			"VECTOR = 2", "RUN = 8192", "BAND = 8", "BLOCK = 256", "ALIGNMENT = 128", "STAGES = 3",
+			"HEIGHT = 4", "EACH = {8; 16}", "BATCH = 8", "QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4",
+			"KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4", "FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8",
+			"KEY_BITS = 32"},
+		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
+			"down = ceildiv($items, {64; 128}) * ceildiv(n, max(n, 1))",
+			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
+				"$cuts($down, $units * 2, $breadth + 16, 16, " +
+				"min($breadth / ceildiv(max($KEPT, 1), 128), " +
+				"$scratchLimit / max($items, 1) / ((max($KEPT, 1) * 4 + $QUEUE + 1) * 12))))",
+			"length = min(max($KEPT, 1), ceildiv($breadth, $parts) * 128)",
+			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
+			"cycle = ceilpow2(ceildiv($breadth, $parts))",
+			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
+		Scratch:  "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
+		Overlaps: true,
+		Passes: []launch.Pass{
+			{Entry: "nearest_by_product_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
+				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
+					"$sample", "0", "$COLS"}, Shared: "{73856; 98432}"},
+			{Entry: "nearest_by_product_merge", Block: "256",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
+			{Entry: "nearest_by_product_finish", Block: "256",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
+			{Entry: "nearest_by_product_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
+				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
+					"$sample", "1", "$COLS"}, Shared: "{73856; 98432}"},
+			{Entry: "nearest_by_product_merge", Block: "256",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
+			{Entry: "nearest_by_product_finish", Block: "256",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
+			{Entry: "nearest_by_product_select", Block: "256", Groups: "$down * $parts",
+				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
+					"$sample", "2", "$COLS"}, Shared: "{73856; 98432}"},
+			{Entry: "nearest_by_product_merge", Block: "256",
+				Groups: "where($KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
+			{Entry: "nearest_by_product_merge", Block: "256",
+				Groups: "where($KEPT > 0 && $parts > 64, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 8), 8) * 8) * min($length * 8, $KEPT), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "1", "$COLS"}},
+			{Entry: "nearest_by_product_merge", Block: "256",
+				Groups: "where($KEPT > 0 && $parts > 512, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 64), 8) * 8) * min($length * 64, $KEPT), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+			{Entry: "nearest_by_product_merge", Block: "256",
+				Groups: "where($KEPT > 0 && $parts > 4096, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 512), 8) * 8) * min($length * 512, $KEPT), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "3", "$COLS"}},
+			{Entry: "nearest_by_product_merge", Block: "256",
+				Groups: "where($KEPT > 0 && $parts > 32768, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 4096), 8) * 8) * min($length * 4096, $KEPT), 256), " +
+					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "4", "$COLS"}},
+			{Entry: "nearest_by_product_finish", Block: "256",
+				Groups: "where($KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 32768), 8) * $KEPT, $spare), 256), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
+		},
+	}, {
+		Variants: []int{0, 1},
+		When: "{$tensorCores >= 1 && (D % 8 == 0 && ($aligned / 2 % 2 && $aligned / 4 % 2)) && " +
+			"max(max($items, n), D) <= 268435455 && (D > 0 && n <= 1073741824); $tensorCores >= 1 && " +
+			"$items > 16 && (D % 8 == 0 && ($aligned / 2 % 2 && $aligned / 4 % 2)) && " +
+			"max(max($items, n), D) <= 268435455 && (D > 0 && n <= 1073741824)}",
+		Constants: []string{"D = D", "Top = Top", "LIFTS = {0; 1}", "ROWS = 1", "INNER = D", "CHUNK = 8",
+			"STEP = 64", "TALL = {16; 64}", "WIDE = 128", "STRIPS = {1; 2}", "WIDTH = 32", "SLAB = 32",
+			"VECTOR = 2", "RUN = 8192", "BAND = 8", "BLOCK = {128; 256}", "RESIDENT = {3; 2}",
+			"ALIGNMENT = 128", "STAGES = {4; 3}", "HEIGHT = {2; 4}", "EACH = 8", "BATCH = 8",
 			"QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4",
 			"FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
 		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
-			"down = ceildiv($items, 64) * ceildiv(n, max(n, 1))",
+			"down = ceildiv($items, {16; 64}) * ceildiv(n, max(n, 1))",
 			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
-				"$cuts($down, $units * 2, $breadth + 16, 16, " +
+				"$cuts($down, $units * {3; 2}, $breadth + 16, 16, " +
 				"min($breadth / ceildiv(max($KEPT, 1), 128), " +
 				"$scratchLimit / max($items, 1) / ((max($KEPT, 1) * 4 + $QUEUE + 1) * 12))))",
 			"length = min(max($KEPT, 1), ceildiv($breadth, $parts) * 128)",
@@ -479,64 +560,142 @@ var kgNearestByProduct = launch.Kernel{
 		Scratch:  "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
 		Overlaps: true,
 		Passes: []launch.Pass{
-			{Entry: "nearest_by_product_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
+			{Entry: "nearest_by_product_select", Block: "{128; 256}",
+				Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
 					"$sample", "0", "$COLS"}, Shared: "73856"},
-			{Entry: "nearest_by_product_merge", Block: "256",
+			{Entry: "nearest_by_product_merge", Block: "{128; 256}",
 				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
-					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, {128; 256}), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
-			{Entry: "nearest_by_product_finish", Block: "256",
+			{Entry: "nearest_by_product_finish", Block: "{128; 256}",
 				Groups: "where($sample > 0 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 256), 0)",
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), {128; 256}), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_product_select", Block: "256", Groups: "where($sample > 0, $down * $parts, 0)",
+			{Entry: "nearest_by_product_select", Block: "{128; 256}",
+				Groups: "where($sample > 0, $down * $parts, 0)",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
 					"$sample", "1", "$COLS"}, Shared: "73856"},
-			{Entry: "nearest_by_product_merge", Block: "256",
+			{Entry: "nearest_by_product_merge", Block: "{128; 256}",
 				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
-					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, {128; 256}), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
-			{Entry: "nearest_by_product_finish", Block: "256",
+			{Entry: "nearest_by_product_finish", Block: "{128; 256}",
 				Groups: "where($sample > 0 && $KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), 256), 0)",
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), {128; 256}), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
-			{Entry: "nearest_by_product_select", Block: "256", Groups: "$down * $parts",
+			{Entry: "nearest_by_product_select", Block: "{128; 256}", Groups: "$down * $parts",
 				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
 					"$sample", "2", "$COLS"}, Shared: "73856"},
-			{Entry: "nearest_by_product_merge", Block: "256",
+			{Entry: "nearest_by_product_merge", Block: "{128; 256}",
 				Groups: "where($KEPT > 0 && $parts > 8, " +
-					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, 256), 0)",
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, {128; 256}), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
-			{Entry: "nearest_by_product_merge", Block: "256",
+			{Entry: "nearest_by_product_merge", Block: "{128; 256}",
 				Groups: "where($KEPT > 0 && $parts > 64, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 8), 8) * 8) * min($length * 8, $KEPT), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "1", "$COLS"}},
-			{Entry: "nearest_by_product_merge", Block: "256",
+					"ceildiv($items * (ceildiv(ceildiv($parts, 8), 8) * 8) * min($length * 8, $KEPT), {128; 256}), " +
+					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "1", "$COLS"}},
+			{Entry: "nearest_by_product_merge", Block: "{128; 256}",
 				Groups: "where($KEPT > 0 && $parts > 512, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 64), 8) * 8) * min($length * 64, $KEPT), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
-			{Entry: "nearest_by_product_merge", Block: "256",
+					"ceildiv($items * (ceildiv(ceildiv($parts, 64), 8) * 8) * min($length * 64, $KEPT), {128; 256}), " +
+					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+			{Entry: "nearest_by_product_merge", Block: "{128; 256}",
 				Groups: "where($KEPT > 0 && $parts > 4096, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 512), 8) * 8) * min($length * 512, $KEPT), 256), 0)",
-				Args: []string{"$items", "$parts", "$length", "$spare", "3", "$COLS"}},
-			{Entry: "nearest_by_product_merge", Block: "256",
+					"ceildiv($items * (ceildiv(ceildiv($parts, 512), 8) * 8) * min($length * 512, $KEPT), " +
+					"{128; 256}), 0)", Args: []string{"$items", "$parts", "$length", "$spare", "3", "$COLS"}},
+			{Entry: "nearest_by_product_merge", Block: "{128; 256}",
 				Groups: "where($KEPT > 0 && $parts > 32768, " +
-					"ceildiv($items * (ceildiv(ceildiv($parts, 4096), 8) * 8) * min($length * 4096, $KEPT), 256), " +
-					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "4", "$COLS"}},
-			{Entry: "nearest_by_product_finish", Block: "256",
+					"ceildiv($items * (ceildiv(ceildiv($parts, 4096), 8) * 8) * min($length * 4096, $KEPT), " +
+					"{128; 256}), 0)", Args: []string{"$items", "$parts", "$length", "$spare", "4", "$COLS"}},
+			{Entry: "nearest_by_product_finish", Block: "{128; 256}",
 				Groups: "where($KEPT > 0, " +
-					"ceildiv(min($items * max(ceildiv($parts, 32768), 8) * $KEPT, $spare), 256), 0)",
+					"ceildiv(min($items * max(ceildiv($parts, 32768), 8) * $KEPT, $spare), {128; 256}), 0)",
 				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
 		},
 	}, {
 		Variants: []int{0, 1},
+		When: "{$tensorCores >= 1 && max(max($items, n), D) <= 268435455 && (D > 0 && n <= 1073741824); " +
+			"$tensorCores >= 1 && $items > 16 && max(max($items, n), D) <= 268435455 && " +
+			"(D > 0 && n <= 1073741824)}",
+		Constants: []string{"D = D", "Top = Top", "LIFTS = {0; 1}", "ROWS = 1", "INNER = D", "CHUNK = 8",
+			"STEP = 64", "TALL = {16; 64}", "WIDE = 128", "STRIPS = {1; 2}", "WIDTH = 32", "SLAB = 32",
+			"VECTOR = 2", "RUN = 8192", "BAND = 8", "BLOCK = {128; 256}", "ALIGNMENT = 128", "STAGES = {4; 3}",
+			"HEIGHT = {2; 4}", "EACH = 8", "BATCH = 8", "QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4",
+			"KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4", "FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8",
+			"KEY_BITS = 32"},
+		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
+			"down = ceildiv($items, {16; 64}) * ceildiv(n, max(n, 1))",
+			"parts = where(max($KEPT, 1) / 256 > $COLS / max($KEPT, 1), $breadth, " +
+				"$cuts($down, $units * {3; 2}, $breadth + 16, 16, " +
+				"min($breadth / ceildiv(max($KEPT, 1), 128), " +
+				"$scratchLimit / max($items, 1) / ((max($KEPT, 1) * 4 + $QUEUE + 1) * 12))))",
+			"length = min(max($KEPT, 1), ceildiv($breadth, $parts) * 128)",
+			"spare = $items * ($parts * $length + where($parts > 8, max($KEPT, 1), 0))", "rows = $items",
+			"cycle = ceilpow2(ceildiv($breadth, $parts))",
+			"sample = where($parts >= 4 && $items >= 32 && $length == $KEPT, ceildiv($breadth, $parts) / 8, 0)"},
+		Scratch:  "($spare * 2 + $items * ($parts * $QUEUE + 1)) * 12",
+		Overlaps: true,
+		Passes: []launch.Pass{
+			{Entry: "nearest_by_product_select", Block: "{128; 256}",
+				Groups: "where($sample > 0, $down * $parts, 0)",
+				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
+					"$sample", "0", "$COLS"}, Shared: "73856"},
+			{Entry: "nearest_by_product_merge", Block: "{128; 256}",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, {128; 256}), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
+			{Entry: "nearest_by_product_finish", Block: "{128; 256}",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), {128; 256}), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
+			{Entry: "nearest_by_product_select", Block: "{128; 256}",
+				Groups: "where($sample > 0, $down * $parts, 0)",
+				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
+					"$sample", "1", "$COLS"}, Shared: "73856"},
+			{Entry: "nearest_by_product_merge", Block: "{128; 256}",
+				Groups: "where($sample > 0 && $KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, {128; 256}), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
+			{Entry: "nearest_by_product_finish", Block: "{128; 256}",
+				Groups: "where($sample > 0 && $KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 8), 8) * $KEPT, $spare), {128; 256}), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "1", "1", "$COLS"}},
+			{Entry: "nearest_by_product_select", Block: "{128; 256}", Groups: "$down * $parts",
+				Args: []string{"$items", "$rows", "$breadth", "$cycle", "$parts", "$length", "$spare",
+					"$sample", "2", "$COLS"}, Shared: "73856"},
+			{Entry: "nearest_by_product_merge", Block: "{128; 256}",
+				Groups: "where($KEPT > 0 && $parts > 8, " +
+					"ceildiv($items * (ceildiv($parts, 8) * 8) * $length, {128; 256}), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "0", "$COLS"}},
+			{Entry: "nearest_by_product_merge", Block: "{128; 256}",
+				Groups: "where($KEPT > 0 && $parts > 64, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 8), 8) * 8) * min($length * 8, $KEPT), {128; 256}), " +
+					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "1", "$COLS"}},
+			{Entry: "nearest_by_product_merge", Block: "{128; 256}",
+				Groups: "where($KEPT > 0 && $parts > 512, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 64), 8) * 8) * min($length * 64, $KEPT), {128; 256}), " +
+					"0)", Args: []string{"$items", "$parts", "$length", "$spare", "2", "$COLS"}},
+			{Entry: "nearest_by_product_merge", Block: "{128; 256}",
+				Groups: "where($KEPT > 0 && $parts > 4096, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 512), 8) * 8) * min($length * 512, $KEPT), " +
+					"{128; 256}), 0)", Args: []string{"$items", "$parts", "$length", "$spare", "3", "$COLS"}},
+			{Entry: "nearest_by_product_merge", Block: "{128; 256}",
+				Groups: "where($KEPT > 0 && $parts > 32768, " +
+					"ceildiv($items * (ceildiv(ceildiv($parts, 4096), 8) * 8) * min($length * 4096, $KEPT), " +
+					"{128; 256}), 0)", Args: []string{"$items", "$parts", "$length", "$spare", "4", "$COLS"}},
+			{Entry: "nearest_by_product_finish", Block: "{128; 256}",
+				Groups: "where($KEPT > 0, " +
+					"ceildiv(min($items * max(ceildiv($parts, 32768), 8) * $KEPT, $spare), {128; 256}), 0)",
+				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
+		},
+	}, {
+		Variants: []int{1},
 		When: "$tensorCores >= 1 && (D % 8 == 0 && ($aligned / 2 % 2 && $aligned / 4 % 2)) && " +
 			"max(max($items, n), D) <= 268435455 && (D > 0 && n <= 1073741824)",
-		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 16",
-			"WIDE = 128", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = 2", "RUN = 8192", "BAND = 8",
-			"BLOCK = 128", "RESIDENT = 3", "ALIGNMENT = 128", "STAGES = 4", "HEIGHT = 2", "EACH = 8",
-			"BATCH = 8", "QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1",
+		Constants: []string{"D = D", "Top = Top", "LIFTS = 1", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64",
+			"TALL = 16", "WIDE = 128", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = 2", "RUN = 8192",
+			"BAND = 8", "BLOCK = 128", "RESIDENT = 3", "ALIGNMENT = 128", "STAGES = 4", "HEIGHT = 2",
+			"EACH = 8", "BATCH = 8", "QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1",
 			"ENTRY_ALIGNMENT = 4", "FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
 		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
 			"down = ceildiv($items, 16) * ceildiv(n, max(n, 1))",
@@ -602,11 +761,11 @@ var kgNearestByProduct = launch.Kernel{
 				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
 		},
 	}, {
-		Variants: []int{0, 1},
+		Variants: []int{1},
 		When:     "$tensorCores >= 1 && max(max($items, n), D) <= 268435455 && (D > 0 && n <= 1073741824)",
-		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64", "TALL = 16",
-			"WIDE = 128", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = 2", "RUN = 8192", "BAND = 8",
-			"BLOCK = 128", "ALIGNMENT = 128", "STAGES = 4", "HEIGHT = 2", "EACH = 8", "BATCH = 8",
+		Constants: []string{"D = D", "Top = Top", "LIFTS = 1", "ROWS = 1", "INNER = D", "CHUNK = 8", "STEP = 64",
+			"TALL = 16", "WIDE = 128", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = 2", "RUN = 8192",
+			"BAND = 8", "BLOCK = 128", "ALIGNMENT = 128", "STAGES = 4", "HEIGHT = 2", "EACH = 8", "BATCH = 8",
 			"QUEUE = min(max(Top, 16), 32)", "COLUMN_BYTES = 4", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 4",
 			"FAN = 8", "KEPT = Top", "GRAIN = 1", "PROBE = 8", "KEY_BITS = 32"},
 		Values: []string{"COLS = n", "breadth = max(ceildiv($COLS, 128), 1)",
@@ -675,8 +834,8 @@ var kgNearestByProduct = launch.Kernel{
 	}, {
 		When: "!$cpu && $maxBlock >= 128 && $items > 32 && D <= 32768 && " +
 			"max($items, n) <= 4294967295 / max(D, 1) && (D > 0 && n <= 1073741824) && $STEP >= 2",
-		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "BLOCK = 128", "RUN = 4", "ACROSS = 16",
-			"LANES = 8", "HEIGHT = 8", "WIDTH = 8", "TALL = 64", "WIDE = 128",
+		Constants: []string{"D = D", "Top = Top", "LIFTS = {0; 1; 1}", "ROWS = 1", "INNER = D", "BLOCK = 128",
+			"RUN = 4", "ACROSS = 16", "LANES = 8", "HEIGHT = 8", "WIDTH = 8", "TALL = 64", "WIDE = 128",
 			"STEP = min(16, floorpow2(($maxShared - 1344) / 1600))",
 			"LEFT_VECTOR = min(min(min({8; 8; 4}, D & (0 - D)), $STEP), 64)",
 			"VECTOR = min(min({8; 8; 4}, D & (0 - D)), $STEP)", "EACH = 8", "BATCH = 8",
@@ -747,8 +906,8 @@ var kgNearestByProduct = launch.Kernel{
 		},
 	}, {
 		When: "!$cpu && $maxBlock >= 128 && $items <= 8 && (D > 0 && n <= 1073741824) && $STEP >= 2",
-		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "BLOCK = 128", "RUN = 1", "ACROSS = 128",
-			"LANES = 32", "HEIGHT = 4", "WIDTH = 1", "TALL = 4", "WIDE = 128",
+		Constants: []string{"D = D", "Top = Top", "LIFTS = {0; 1; 1}", "ROWS = 1", "INNER = D", "BLOCK = 128",
+			"RUN = 1", "ACROSS = 128", "LANES = 32", "HEIGHT = 4", "WIDTH = 1", "TALL = 4", "WIDE = 128",
 			"STEP = min(32, floorpow2(($maxShared - 144) / 1072))",
 			"LEFT_VECTOR = min(min(min({8; 8; 4}, D & (0 - D)), $STEP), 4)",
 			"VECTOR = min(min({8; 8; 4}, D & (0 - D)), $STEP)", "EACH = 1", "BATCH = 1",
@@ -819,8 +978,8 @@ var kgNearestByProduct = launch.Kernel{
 		},
 	}, {
 		When: "!$cpu && $maxBlock >= 128 && (D > 0 && n <= 1073741824) && $STEP >= 2",
-		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "BLOCK = 128", "RUN = 4", "ACROSS = 16",
-			"LANES = 8", "HEIGHT = 4", "WIDTH = 4", "TALL = 32", "WIDE = 64",
+		Constants: []string{"D = D", "Top = Top", "LIFTS = {0; 1; 1}", "ROWS = 1", "INNER = D", "BLOCK = 128",
+			"RUN = 4", "ACROSS = 16", "LANES = 8", "HEIGHT = 4", "WIDTH = 4", "TALL = 32", "WIDE = 64",
 			"STEP = min(16, floorpow2(($maxShared - 704) / 832))",
 			"LEFT_VECTOR = min(min(min({8; 8; 4}, D & (0 - D)), $STEP), 32)",
 			"VECTOR = min(min({8; 8; 4}, D & (0 - D)), $STEP)", "EACH = 4", "BATCH = 4",
@@ -890,7 +1049,7 @@ var kgNearestByProduct = launch.Kernel{
 				Args: []string{"$items", "$parts", "$length", "$spare", "5", "0", "$COLS"}},
 		},
 	}, {
-		Constants: []string{"D = D", "Top = Top", "ROWS = 1", "INNER = D", "BLOCK = 1",
+		Constants: []string{"D = D", "Top = Top", "LIFTS = {0; 1; 1}", "ROWS = 1", "INNER = D", "BLOCK = 1",
 			"HEIGHT = where($cpu, 4, 1)", "LANES = 16", "WIDTH = where($cpu, 32, 16)", "TALL = $HEIGHT",
 			"WIDE = 128", "COLUMN_BYTES = 8", "KEY_WORDS = 1", "ENTRY_ALIGNMENT = 16", "FAN = 8", "KEPT = Top",
 			"GRAIN = 4096"},
@@ -1052,7 +1211,8 @@ func kgNearestByProduct_bfloat16_any_any_twin(call *launch.Call) {
 					factors := spare[:builtin.Min(inner-start, run)]
 					for i := range factors {
 						k := start + i
-						factors[i] = queriesBuf[(batch*rows+m)*inner+k].Float32()
+						share := queriesBuf[(batch*rows+m)*inner+k].Float32()
+						factors[i] = share * builtin.Lift
 					}
 					for j := range totals {
 						n, k, sum := left+j, start, float32(0)
@@ -1066,13 +1226,12 @@ func kgNearestByProduct_bfloat16_any_any_twin(call *launch.Call) {
 				}
 				for j := range width {
 					n := left + j
-					combined0 := totals[j]
+					combined0 := float32(totals[j] / builtin.Lift)
 					if !builtin.IsFinite(combined0) {
 						scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
 						for k := range inner {
 							share := queriesBuf[(batch*rows+m)*inner+k].Float32()
-							factor := share
-							i := 0
+							factor, i := share, 0
 							baseBuf := baseBuf[n*inner+k:][:1]
 							share = baseBuf[i].Float32()
 							scaled.Add(factor, share)
@@ -1106,7 +1265,8 @@ func kgNearestByProduct_bfloat16_any_any_twin(call *launch.Call) {
 					factors := spare[:builtin.Min(inner-start, run)]
 					for i := range factors {
 						k := start + i
-						factors[i] = queriesBuf[(batch*rows+m)*inner+k].Float32()
+						share := queriesBuf[(batch*rows+m)*inner+k].Float32()
+						factors[i] = share * builtin.Lift
 					}
 					for j := range totals {
 						n, k, sum := left+j, start, float32(0)
@@ -1119,13 +1279,12 @@ func kgNearestByProduct_bfloat16_any_any_twin(call *launch.Call) {
 					}
 				}
 				n := left + j
-				combined0 := totals[j]
+				combined0 := float32(totals[j] / builtin.Lift)
 				if !builtin.IsFinite(combined0) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
 					for k := range inner {
 						share := queriesBuf[(batch*rows+m)*inner+k].Float32()
-						factor := share
-						i := 0
+						factor, i := share, 0
 						baseBuf := baseBuf[n*inner+k:][:1]
 						share = baseBuf[i].Float32()
 						scaled.Add(factor, share)
@@ -1168,7 +1327,8 @@ func kgNearestByProduct_float32_any_any_twin(call *launch.Call) {
 					factors := spare[:builtin.Min(inner-start, run)]
 					for i := range factors {
 						k := start + i
-						factors[i] = queriesBuf[(batch*rows+m)*inner+k]
+						share := queriesBuf[(batch*rows+m)*inner+k]
+						factors[i] = share * builtin.Lift
 					}
 					for j := range totals {
 						n, k, sum := left+j, start, float32(0)
@@ -1182,13 +1342,12 @@ func kgNearestByProduct_float32_any_any_twin(call *launch.Call) {
 				}
 				for j := range width {
 					n := left + j
-					combined0 := totals[j]
+					combined0 := float32(totals[j] / builtin.Lift)
 					if !builtin.IsFinite(combined0) {
 						scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
 						for k := range inner {
 							share := queriesBuf[(batch*rows+m)*inner+k]
-							factor := share
-							i := 0
+							factor, i := share, 0
 							baseBuf := baseBuf[n*inner+k:][:1]
 							share = baseBuf[i]
 							scaled.Add(factor, share)
@@ -1222,7 +1381,8 @@ func kgNearestByProduct_float32_any_any_twin(call *launch.Call) {
 					factors := spare[:builtin.Min(inner-start, run)]
 					for i := range factors {
 						k := start + i
-						factors[i] = queriesBuf[(batch*rows+m)*inner+k]
+						share := queriesBuf[(batch*rows+m)*inner+k]
+						factors[i] = share * builtin.Lift
 					}
 					for j := range totals {
 						n, k, sum := left+j, start, float32(0)
@@ -1235,13 +1395,12 @@ func kgNearestByProduct_float32_any_any_twin(call *launch.Call) {
 					}
 				}
 				n := left + j
-				combined0 := totals[j]
+				combined0 := float32(totals[j] / builtin.Lift)
 				if !builtin.IsFinite(combined0) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
 					for k := range inner {
 						share := queriesBuf[(batch*rows+m)*inner+k]
-						factor := share
-						i := 0
+						factor, i := share, 0
 						baseBuf := baseBuf[n*inner+k:][:1]
 						share = baseBuf[i]
 						scaled.Add(factor, share)

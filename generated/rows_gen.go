@@ -14,8 +14,8 @@ import (
 // This fails to compile if this file and the run time are from releases that do not fit.
 const _ = launch.RunKerngenGenerateIfUndefined2
 
-// Softmax turns each row of N values into probabilities. -Inf gives 0, and a row with +Inf, NaN or
-// only -Inf gives NaN.
+// Softmax turns each row of N values into probabilities. -Inf gives 0, and any +Inf share all. A
+// row with NaN or only -Inf gives NaN.
 //
 // It checks its arguments and enqueues the work. Lengths count elements.
 //
@@ -25,8 +25,8 @@ const _ = launch.RunKerngenGenerateIfUndefined2
 //
 // The body, for op: rows, is
 //
-//	e := exp(x - maximum(x))
-//	y = e / sum(e)
+//	e := exp(where(x == inf[T](), 0, x-maximum(x)))
+//	y = e * (1 / sum(e))
 func Softmax[T gpu.Float16 | gpu.BFloat16 | float32](q gpu.Queue, N int, x, y *gpu.Buffer[T]) error {
 	return kgSoftmax.Launch(q, launch.TypeName[T](), launch.Value(N), launch.Buffer(x), launch.Buffer(y))
 }
@@ -147,7 +147,7 @@ var kgSoftmax = launch.Kernel{
 	Plans: []launch.Plan{{
 		When: "$cpu",
 		Constants: []string{"N = N", "WIDTH = N", "BLOCK = 1", "WAYS = min(floorpow2($WIDTH / 8), 64)",
-			"TILE = floorpow2(1724 / max($WIDTH, 1))"},
+			"TILE = floorpow2(1456 / max($WIDTH, 1))"},
 		Passes: []launch.Pass{{Entry: "softmax_runs", Block: "1", Groups: "ceildiv($items, $TILE)",
 			Args: []string{"$items"}, Idles: true}},
 	}, {
@@ -224,7 +224,7 @@ var kgSoftmax = launch.Kernel{
 func kgSoftmax_float16_any_twin(call *launch.Call) {
 	NSize := launch.ValueOf[int](call, 0)
 	width := NSize
-	call.Parallel(call.Items(), builtin.Max(width, 1)*38, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*45, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[gpu.Float16](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[gpu.Float16](call, 2)[lo*NSize : hi*NSize]
 		fold0 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgSoftmax__combine0)}
@@ -250,10 +250,11 @@ func kgSoftmax_float16_any_twin(call *launch.Call) {
 			var base1, own1 float32
 			base1, own1 = kgSoftmax__identity1(), kgSoftmax__identity1()
 			maximum_1 := combined0
+			fixed_2 := float32(math.Inf(1))
 			for column := 0; ; {
 				for to := builtin.Min(column+64, width); column < to; column++ {
 					x := xBuf[start+column].Float32()
-					share := builtin.Exp32(x - maximum_1)
+					share := builtin.Exp32(builtin.Where(x == fixed_2, 0.0, x-maximum_1))
 					own1 = kgSoftmax__combine1(own1, share)
 				}
 				if column == width {
@@ -265,12 +266,14 @@ func kgSoftmax_float16_any_twin(call *launch.Call) {
 				own1 = kgSoftmax__identity1()
 			}
 			combined1 := kgSoftmax__combine1(base1, own1)
-			maximum_2 := combined0
-			sum_3 := combined1
+			maximum_3 := combined0
+			fixed_4 := float32(math.Inf(1))
+			sum_5 := combined1
+			fixed_6 := 1.0 / sum_5
 			for column := range width {
 				x := xBuf[start+column].Float32()
-				e := builtin.Exp32(x - maximum_2)
-				y := e / sum_3
+				e := builtin.Exp32(builtin.Where(x == fixed_4, 0.0, x-maximum_3))
+				y := e * fixed_6
 				yBuf[start+column] = gpu.ToFloat16(y)
 			}
 		}
@@ -282,7 +285,7 @@ func kgSoftmax_float16_any_twin(call *launch.Call) {
 func kgSoftmax_bfloat16_any_twin(call *launch.Call) {
 	NSize := launch.ValueOf[int](call, 0)
 	width := NSize
-	call.Parallel(call.Items(), builtin.Max(width, 1)*38, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*45, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[gpu.BFloat16](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[gpu.BFloat16](call, 2)[lo*NSize : hi*NSize]
 		fold0 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgSoftmax__combine0)}
@@ -308,10 +311,11 @@ func kgSoftmax_bfloat16_any_twin(call *launch.Call) {
 			var base1, own1 float32
 			base1, own1 = kgSoftmax__identity1(), kgSoftmax__identity1()
 			maximum_1 := combined0
+			fixed_2 := float32(math.Inf(1))
 			for column := 0; ; {
 				for to := builtin.Min(column+64, width); column < to; column++ {
 					x := xBuf[start+column].Float32()
-					share := builtin.Exp32(x - maximum_1)
+					share := builtin.Exp32(builtin.Where(x == fixed_2, 0.0, x-maximum_1))
 					own1 = kgSoftmax__combine1(own1, share)
 				}
 				if column == width {
@@ -323,12 +327,14 @@ func kgSoftmax_bfloat16_any_twin(call *launch.Call) {
 				own1 = kgSoftmax__identity1()
 			}
 			combined1 := kgSoftmax__combine1(base1, own1)
-			maximum_2 := combined0
-			sum_3 := combined1
+			maximum_3 := combined0
+			fixed_4 := float32(math.Inf(1))
+			sum_5 := combined1
+			fixed_6 := 1.0 / sum_5
 			for column := range width {
 				x := xBuf[start+column].Float32()
-				e := builtin.Exp32(x - maximum_2)
-				y := e / sum_3
+				e := builtin.Exp32(builtin.Where(x == fixed_4, 0.0, x-maximum_3))
+				y := e * fixed_6
 				yBuf[start+column] = gpu.ToBFloat16(y)
 			}
 		}
@@ -340,7 +346,7 @@ func kgSoftmax_bfloat16_any_twin(call *launch.Call) {
 func kgSoftmax_float32_any_twin(call *launch.Call) {
 	NSize := launch.ValueOf[int](call, 0)
 	width := NSize
-	call.Parallel(call.Items(), builtin.Max(width, 1)*38, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*45, func(lo, hi int) (fault *launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 1)[lo*NSize : hi*NSize]
 		yBuf := launch.SliceOf[float32](call, 2)[lo*NSize : hi*NSize]
 		fold0 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgSoftmax__combine0)}
@@ -366,10 +372,11 @@ func kgSoftmax_float32_any_twin(call *launch.Call) {
 			var base1, own1 float32
 			base1, own1 = kgSoftmax__identity1(), kgSoftmax__identity1()
 			maximum_1 := combined0
+			fixed_2 := float32(math.Inf(1))
 			for column := 0; ; {
 				for to := builtin.Min(column+64, width); column < to; column++ {
 					x := xBuf[start+column]
-					share := builtin.Exp32(x - maximum_1)
+					share := builtin.Exp32(builtin.Where(x == fixed_2, 0.0, x-maximum_1))
 					own1 = kgSoftmax__combine1(own1, share)
 				}
 				if column == width {
@@ -381,12 +388,14 @@ func kgSoftmax_float32_any_twin(call *launch.Call) {
 				own1 = kgSoftmax__identity1()
 			}
 			combined1 := kgSoftmax__combine1(base1, own1)
-			maximum_2 := combined0
-			sum_3 := combined1
+			maximum_3 := combined0
+			fixed_4 := float32(math.Inf(1))
+			sum_5 := combined1
+			fixed_6 := 1.0 / sum_5
 			for column := range width {
 				x := xBuf[start+column]
-				e := builtin.Exp32(x - maximum_2)
-				yBuf[start+column] = e / sum_3
+				e := builtin.Exp32(builtin.Where(x == fixed_4, 0.0, x-maximum_3))
+				yBuf[start+column] = e * fixed_6
 			}
 		}
 		return nil

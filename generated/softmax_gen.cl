@@ -73,6 +73,8 @@ KG_INLINE T kg_exp_T(T x) {
 #endif
 }
 
+KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
+
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
 KG_INLINE T kg_div_T(T a, T b) {
 #ifdef KG_SM
@@ -313,15 +315,15 @@ KG_INLINE T combine1_fn(T a, T b) {
 
 KG_INLINE T share1_fn(T x, T combined) {
     T maximum = combined;
-    T e = kg_exp_T(x - maximum);
+    T e = kg_exp_T(kg_where_T(x == kg_inf_T(), 0.0f, x - maximum));
     return e;
 }
 
 KG_INLINE T item_fn(T x, T combined, T combined_2) {
     T maximum = combined;
-    T e = kg_exp_T(x - maximum);
+    T e = kg_exp_T(kg_where_T(x == kg_inf_T(), 0.0f, x - maximum));
     T sum = combined_2;
-    return kg_div_T(e, sum);
+    return e * kg_div_T(1.0f, sum);
 }
 
 #if KG_PLAN != 0

@@ -83,6 +83,8 @@ KG_INLINE T kg_shuffle0(T value, int lane) {
     return words.value;
 }
 
+KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
+
 // Returns the value of another lane. The whole warp must call it.
 KG_INLINE T kg_shuffle1(T value, int lane) {
     union { T value; u32 at[(sizeof(T) + 3) / 4]; } words = {value};
@@ -361,7 +363,7 @@ KG_INLINE T identity1_fn(void) {
 
 KG_INLINE T share1_fn(T x, T combined) {
     T maximum = combined;
-    T e = exp(x - maximum);
+    T e = exp(kg_where_T(x == kg_inf_T(), 0.0f, x - maximum));
     return e;
 }
 
@@ -371,9 +373,9 @@ KG_INLINE T combine1_fn(T a, T b) {
 
 KG_INLINE T item_fn(T x, T combined, T combined_2) {
     T maximum = combined;
-    T e = exp(x - maximum);
+    T e = exp(kg_where_T(x == kg_inf_T(), 0.0f, x - maximum));
     T sum = combined_2;
-    return kg_div_T(e, sum);
+    return e * kg_div_T(1.0f, sum);
 }
 
 #if KG_PLAN != 2

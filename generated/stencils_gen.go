@@ -109,11 +109,11 @@ func HeatStep[T float32 | float64](q gpu.Queue, planes, rows, cols int, rate T, 
 
 // The lines of the spec that messages name, by site. Nothing else changes when lines move.
 var (
-	kgConvolve__lines    = []int{16}
-	kgMedian__lines      = []int{53}
-	kgLaplacian2D__lines = []int{71}
-	kgLaplacian3D__lines = []int{89}
-	kgHeatStep__lines    = []int{109}
+	kgConvolve__lines    = []int{11}
+	kgMedian__lines      = []int{52}
+	kgLaplacian2D__lines = []int{70}
+	kgLaplacian3D__lines = []int{88}
+	kgHeatStep__lines    = []int{108}
 )
 
 var (
@@ -167,7 +167,7 @@ var kgConvolve = launch.Kernel{
 			"(2 * R + 1) * (2 * R + 1) <= 49 && $items >= 16384 && $items <= 2147483647)",
 		Constants: []string{"R = R", "LONE = 0",
 			"UNROLL = floorpow2(min(16384 / " +
-				"(min((2 * R + 1) * (min((2 * R + 1) * 8, 1073741824) + 2), 1073741824) + 5), 8))",
+				"(min((2 * R + 1) * (min((2 * R + 1) * 9, 1073741824) + 2), 1073741824) + 6), 8))",
 			"BLOCK = min(256, $maxBlock)"},
 		Values: []string{"rows = $extent0", "cols = $extent1",
 			"count = ceildiv(ceildiv($rows, $UNROLL) * $cols, $BLOCK)"},
@@ -179,7 +179,7 @@ var kgConvolve = launch.Kernel{
 		Constants: []string{"R = R", "LARGE = (2 * R + 1) * (2 * R + 1) > 64",
 			"BLOCK = min(where($LARGE, 128, 256), $maxBlock)",
 			"UNROLL = floorpow2(min(16384 / " +
-				"(min((2 * R + 1) * (min((2 * R + 1) * 8, 1073741824) + 2), 1073741824) + 5), 16))",
+				"(min((2 * R + 1) * (min((2 * R + 1) * 9, 1073741824) + 2), 1073741824) + 6), 16))",
 			"WIDTH = min($BLOCK, 16)", "HEIGHT = $BLOCK / min($BLOCK, 16) * $UNROLL", "DEPTH = 1",
 			"LEFT_2 = ceildiv((2 * R + 1) / 2, 4) * 4", "PITCH_2 = $WIDTH + $LEFT_2 * 2",
 			"ROWS_2 = $HEIGHT + (2 * R + 1) / 2 * 2", "PLANES_2 = 1"},
@@ -193,7 +193,7 @@ var kgConvolve = launch.Kernel{
 		Constants: []string{"R = R", "LARGE = (2 * R + 1) * (2 * R + 1) > 64",
 			"BLOCK = min(where($LARGE, 128, 256), $maxBlock)",
 			"UNROLL = floorpow2(min(16384 / " +
-				"(min((2 * R + 1) * (min((2 * R + 1) * 8, 1073741824) + 2), 1073741824) + 5), 8))",
+				"(min((2 * R + 1) * (min((2 * R + 1) * 9, 1073741824) + 2), 1073741824) + 6), 8))",
 			"WIDTH = min($BLOCK, 256)", "HEIGHT = $BLOCK / min($BLOCK, 256) * $UNROLL", "DEPTH = 1",
 			"LEFT_2 = ceildiv((2 * R + 1) / 2, 4) * 4", "PITCH_2 = $WIDTH + $LEFT_2 * 2",
 			"ROWS_2 = $HEIGHT + (2 * R + 1) / 2 * 2", "PLANES_2 = 1"},
@@ -207,7 +207,7 @@ var kgConvolve = launch.Kernel{
 		Constants: []string{"R = R", "LARGE = (2 * R + 1) * (2 * R + 1) > 64",
 			"BLOCK = min(where($LARGE, 128, 256), $maxBlock)",
 			"UNROLL = floorpow2(min(16384 / " +
-				"(min((2 * R + 1) * (min((2 * R + 1) * 8, 1073741824) + 2), 1073741824) + 5), 16))",
+				"(min((2 * R + 1) * (min((2 * R + 1) * 9, 1073741824) + 2), 1073741824) + 6), 16))",
 			"WIDTH = min($BLOCK, 128)", "HEIGHT = $BLOCK / min($BLOCK, 128) * $UNROLL", "DEPTH = 1",
 			"LEFT_2 = ceildiv((2 * R + 1) / 2, 4) * 4", "PITCH_2 = $WIDTH + $LEFT_2 * 2",
 			"ROWS_2 = $HEIGHT + (2 * R + 1) / 2 * 2", "PLANES_2 = 1"},
@@ -219,7 +219,7 @@ var kgConvolve = launch.Kernel{
 		When: "!$cpu && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
 		Constants: []string{"R = R", "BLOCK = min(256, $maxBlock)",
 			"UNROLL = floorpow2(min(16384 / " +
-				"(min((2 * R + 1) * (min((2 * R + 1) * 8, 1073741824) + 2), 1073741824) + 5), 16))",
+				"(min((2 * R + 1) * (min((2 * R + 1) * 9, 1073741824) + 2), 1073741824) + 6), 16))",
 			"WIDTH = min($BLOCK, 128)", "HEIGHT = $BLOCK / min($BLOCK, 128) * $UNROLL", "DEPTH = 1",
 			"LEFT_2 = ceildiv((2 * R + 1) / 2, 4) * 4", "PITCH_2 = $WIDTH + $LEFT_2 * 2",
 			"ROWS_2 = $HEIGHT + (2 * R + 1) / 2 * 2", "PLANES_2 = 1"},
@@ -231,7 +231,7 @@ var kgConvolve = launch.Kernel{
 		When: "!$cpu && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
 		Constants: []string{"R = R", "BLOCK = min(256, $maxBlock)",
 			"UNROLL = floorpow2(min(16384 / " +
-				"(min((2 * R + 1) * (min((2 * R + 1) * 8, 1073741824) + 2), 1073741824) + 5), 4))",
+				"(min((2 * R + 1) * (min((2 * R + 1) * 9, 1073741824) + 2), 1073741824) + 6), 4))",
 			"WIDTH = min($BLOCK, 128)", "HEIGHT = $BLOCK / min($BLOCK, 128) * $UNROLL", "DEPTH = 1",
 			"LEFT_2 = ceildiv((2 * R + 1) / 2, 4) * 4", "PITCH_2 = $WIDTH + $LEFT_2 * 2",
 			"ROWS_2 = $HEIGHT + (2 * R + 1) / 2 * 2", "PLANES_2 = 1"},
@@ -256,7 +256,7 @@ var kgConvolve = launch.Kernel{
 // kgConvolve_float32_any_twin is convolve for T = float32, any R on the Go device.
 func kgConvolve_float32_any_twin(call *launch.Call) {
 	RSize := launch.ValueOf[int](call, 0)
-	call.Parallel(call.Items(), 10373, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), 11398, func(lo, hi int) (fault *launch.Fault) {
 		xWindow := launch.NewWindow[float32](call, 3, lo, launch.Clamp, 1, (2*RSize + 1), (2*RSize + 1))
 		wBuf := launch.SliceOf[float32](call, 4)
 		yBuf := launch.SliceOf[float32](call, 5)[lo:hi]
@@ -271,30 +271,35 @@ func kgConvolve_float32_any_twin(call *launch.Call) {
 					y = 0.0
 				}
 				for j := 0; j < (2*RSize + 1); j++ {
-					y += wBuf[i*(2*RSize+1)+j] * xBuf[x_pitch*i+j]
+					y += float32(wBuf[i*(2*RSize+1)+j]*4.2949673e+09) * xBuf[x_pitch*i+j]
 				}
 			}
 			if RSize > 4 {
 				y += earlier
 			}
+			y *= 2.3283064e-10
 			if !builtin.IsFinite(y) {
-				y = 0.0
+				var shrunk float32
+				var plain float32
+				var lifted float32
 				for i := 0; i < (2*RSize + 1); i++ {
 					for j := 0; j < (2*RSize + 1); j++ {
-						y += kgConvolve__shrunkProduct(wBuf[i*(2*RSize+1)+j], xBuf[x_pitch*i+j])
+						a := wBuf[i*(2*RSize+1)+j]
+						b := xBuf[x_pitch*i+j]
+						greater := builtin.Where(builtin.Abs32(a) > builtin.Abs32(b), a, b)
+						lesser := builtin.Where(builtin.Abs32(a) > builtin.Abs32(b), b, a)
+						lifted += float32(lesser * 4.2949673e+09 * greater)
+						plain += float32(a * b)
+						shrunk += float32(greater * 2.1175824e-22 * 2.1175824e-22 * lesser)
 					}
 				}
-				y = y / 2.1175824e-22 / 2.1175824e-22
+				y = builtin.Where(builtin.IsFinite(lifted), lifted/4.2949673e+09,
+					builtin.Where(builtin.IsFinite(plain), plain, shrunk/2.1175824e-22/2.1175824e-22))
 			}
 			yBuf[item] = y
 		}
 		return nil
 	})
-}
-
-func kgConvolve__shrunkProduct(a, b float32) float32 {
-	return builtin.Where(builtin.Abs32(a) > builtin.Abs32(b), float32(a*2.1175824e-22*2.1175824e-22*b),
-		float32(b*2.1175824e-22*2.1175824e-22*a))
 }
 
 var kgMedian = launch.Kernel{

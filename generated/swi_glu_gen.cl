@@ -14,6 +14,7 @@
 #define KG_PLAN 0
 #define K 20
 #define N 20
+#define LIFTS 0
 #define ROWS 1
 #define COLS 20
 #define INNER 20
@@ -41,15 +42,16 @@ typedef u16 stored_t;
 #define KG_UNROLL _Pragma("unroll")
 typedef unsigned int u32;
 typedef float T;
+#define KG_LIFT (LIFTS ? 4294967296.0f : 1.0f) // 2^32
 #define KG_NO_UNROLL _Pragma("unroll 1")
 
-#if KG_PLAN >= 1 && KG_PLAN <= 12
+#if (KG_PLAN >= 1 && KG_PLAN <= 12) || (KG_PLAN >= 15 && KG_PLAN <= 16)
 typedef unsigned char u8;
 #endif
 
 #if KG_PLAN >= 1 && KG_PLAN <= 2
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
-#elif KG_PLAN >= 11 && KG_PLAN <= 12
+#elif (KG_PLAN >= 11 && KG_PLAN <= 12) || (KG_PLAN >= 15 && KG_PLAN <= 16)
 #define KG_COLUMN(tx, j) (tx + (j) / RUN * (WIDE * RUN / WIDTH) + (j) % RUN)
 #define KG_ROW(ty, i) (ty + (i) / RUN * (TALL * RUN / HEIGHT) + (i) % RUN)
 #define KG_VECTORS(size, width) (((size) * STEP / (width) + BLOCK - 1) / BLOCK)
@@ -59,7 +61,7 @@ typedef unsigned long u64;
 #define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
 #endif
 
-#if KG_PLAN != 13
+#if KG_PLAN <= 12 || (KG_PLAN >= 15 && KG_PLAN <= 16)
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
@@ -190,12 +192,6 @@ KG_INLINE u16 kg_narrow_f16(float x) {
 KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
 #endif
 
-#define kg_alarm0 1.0384594e+34f // makes a sum of 2^15 overflow
-KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
-KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
-KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
-#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
-
 // A product that is never fused with an addition.
 KG_INLINE T kg_rounded_mul_T(T a, T b) {
 #ifdef KG_SM
@@ -207,6 +203,11 @@ KG_INLINE T kg_rounded_mul_T(T a, T b) {
 #endif
 }
 
+#define kg_alarm0 1.0384594e+34f // makes a sum of 2^15 overflow
+KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
+KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 #define kg_alarm1 1.0384594e+34f // makes a sum of 2^15 overflow
 
 // PoCL's exp gives a number for a NaN that its compiler can see.
@@ -287,7 +288,7 @@ KG_INLINE T kg_shuffle1(T value, int lane) {
 #endif
 #endif
 
-#if KG_PLAN >= 1 && KG_PLAN <= 12
+#if (KG_PLAN >= 1 && KG_PLAN <= 12) || (KG_PLAN >= 15 && KG_PLAN <= 16)
 typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
 
 KG_INLINE kg_vector_T kg_load_T(__global const stored_t *from, bool aligned) {
@@ -301,7 +302,7 @@ KG_INLINE kg_vector_T kg_load_T(__global const stored_t *from, bool aligned) {
 }
 #endif
 
-#if KG_PLAN >= 11 && KG_PLAN <= 12
+#if (KG_PLAN >= 11 && KG_PLAN <= 12) || (KG_PLAN >= 15 && KG_PLAN <= 16)
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
 #else
@@ -543,7 +544,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
             T rights1[WIDTH];
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 const int m = ROWS % DOWN && i == HEIGHT - 1 ? KG_MIN(top + i * DOWN, ROWS - 1) : top + i * DOWN;
-                lefts[i] = left_fn(kg_from_T(x_at[m * INNER + k]));
+                lefts[i] = left_fn(kg_from_T(x_at[m * INNER + k])) * KG_LIFT;
             }
             KG_UNROLL for (int j = 0; j < WIDTH; j++) {
                 const bool last = ACROSS * WIDTH > COLS && (GAP == 1 || j == WIDTH - 1);
@@ -561,6 +562,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
             }
         }
     }
+    KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH && LIFTS; at++) {
+        sums[at / WIDTH][at % WIDTH] = kg_rounded_mul_T(sums[at / WIDTH][at % WIDTH], 1 / KG_LIFT);
+    }
+    KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH && LIFTS; at++) {
+        sums1[at / WIDTH][at % WIDTH] = kg_rounded_mul_T(sums1[at / WIDTH][at % WIDTH], 1 / KG_LIFT);
+    }
     T all = 0;
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
         KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j] * kg_alarm0;
@@ -576,16 +583,21 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
             }
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                T earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                    b = right_fn(kg_from_T(gate_at[n * INNER + k]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                T lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    T recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                        const T b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                        const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_T(greater, lesser);
+                        recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                        shrunk / kg_shrink0 / kg_shrink0;
             }
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
@@ -607,16 +619,21 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums1[i][j];
             }
             if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum))) {
-                T earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                    b = right1_fn(kg_from_T(up_at[n * INNER + k]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1; // the other could underflow
-                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                T lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    T recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                        const T b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                        const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_T(greater, lesser);
+                        recent[2] += kg_rounded_mul_T(greater * kg_shrink1 * kg_shrink1, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                sum = (earlier + recent) / kg_shrink1 / kg_shrink1;
+                sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                        shrunk / kg_shrink1 / kg_shrink1;
             }
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums1[i][j] = sum;
@@ -641,52 +658,60 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
             T scaled0 = 0;
             T scaled1 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                T earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                    b = right_fn(kg_from_T(gate_at[n * INNER + k]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                T lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    T recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                        const T b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                        const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_T(greater, lesser);
+                        recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
+                sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                        shrunk / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_T(sum)) scaled0 = shrunk;
             }
             if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
-                T earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                    b = right1_fn(kg_from_T(up_at[n * INNER + k]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1; // the other could underflow
-                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                T lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    T recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                        const T b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                        const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_T(greater, lesser);
+                        recent[2] += kg_rounded_mul_T(greater * kg_shrink1 * kg_shrink1, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
-                if (!kg_isfinite_T(sum1)) scaled1 = earlier + recent;
+                sum1 = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                        shrunk / kg_shrink1 / kg_shrink1;
+                if (!kg_isfinite_T(sum1)) scaled1 = shrunk;
             }
             if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
-                T earlier = 0, recent = 0, a, b;
+                T earlier = 0, recent = 0;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
-                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                    b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                    const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    const T b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                    const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
-                    recent += kg_rounded_mul_T(grown, larger ? a : b);
+                    recent += kg_rounded_mul_T(greater, lesser / kg_shrink0 / kg_shrink0);
                 }
                 if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
             }
             if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
-                T earlier = 0, recent = 0, a, b;
+                T earlier = 0, recent = 0;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
-                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                    b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                    const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    const T b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                    const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
-                    recent += kg_rounded_mul_T(grown, larger ? a : b);
+                    recent += kg_rounded_mul_T(greater, lesser / kg_shrink1 / kg_shrink1);
                 }
                 if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
             }
@@ -766,7 +791,7 @@ __kernel KG_RESIDENT_BLOCK void swi_GLU_narrow(__global const char *restrict x_b
                 const T b1 = right1_fn(kg_from_T(up_held1[u][at1 / VECTOR].at[at1 & (VECTOR - 1)]));
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
-                    const T a = left_fn(kg_from_T(x_streamed[u * LINES + line].at[j]));
+                    const T a = left_fn(kg_from_T(x_streamed[u * LINES + line].at[j])) * KG_LIFT;
                     T more = sums[line * FEW + few];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -805,7 +830,7 @@ __kernel KG_RESIDENT_BLOCK void swi_GLU_narrow(__global const char *restrict x_b
                 const T b1 = right1_fn(kg_from_T(up_held1[u][at1 / VECTOR].at[at1 & (VECTOR - 1)]));
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
-                    const T a = left_fn(kg_from_T(x_streamed[u * LINES + line].at[j]));
+                    const T a = left_fn(kg_from_T(x_streamed[u * LINES + line].at[j])) * KG_LIFT;
                     T more = sums[line * FEW + few];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -835,55 +860,65 @@ __kernel KG_RESIDENT_BLOCK void swi_GLU_narrow(__global const char *restrict x_b
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
             partials1[((part * items + batch) * ROWS + m) * COLS + n] = sum1;
         } else {
+            if (LIFTS) sum = kg_rounded_mul_T(sum, 1 / KG_LIFT);
+            if (LIFTS) sum1 = kg_rounded_mul_T(sum1, 1 / KG_LIFT);
             T scaled0 = 0;
             T scaled1 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                T earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                    b = right_fn(kg_from_T(gate_at[n * INNER + k]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                T lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    T recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                        const T b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                        const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_T(greater, lesser);
+                        recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
+                sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                        shrunk / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_T(sum)) scaled0 = shrunk;
             }
             if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
-                T earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                    b = right1_fn(kg_from_T(up_at[n * INNER + k]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1; // the other could underflow
-                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                T lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    T recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                        const T b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                        const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_T(greater, lesser);
+                        recent[2] += kg_rounded_mul_T(greater * kg_shrink1 * kg_shrink1, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
-                if (!kg_isfinite_T(sum1)) scaled1 = earlier + recent;
+                sum1 = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                        shrunk / kg_shrink1 / kg_shrink1;
+                if (!kg_isfinite_T(sum1)) scaled1 = shrunk;
             }
             if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
-                T earlier = 0, recent = 0, a, b;
+                T earlier = 0, recent = 0;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
-                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                    b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                    const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    const T b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                    const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
-                    recent += kg_rounded_mul_T(grown, larger ? a : b);
+                    recent += kg_rounded_mul_T(greater, lesser / kg_shrink0 / kg_shrink0);
                 }
                 if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
             }
             if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
-                T earlier = 0, recent = 0, a, b;
+                T earlier = 0, recent = 0;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
-                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                    b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                    const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    const T b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                    const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
-                    recent += kg_rounded_mul_T(grown, larger ? a : b);
+                    recent += kg_rounded_mul_T(greater, lesser / kg_shrink1 / kg_shrink1);
                 }
                 if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
             }
@@ -941,55 +976,65 @@ __kernel KG_RESIDENT_BLOCK void swi_GLU_finish(__global const char *restrict x_b
         __global const stored_t *gate_at = gate_buf;
         __global const stored_t *up_at = up_buf;
         __global stored_t *y_at = y_buf + batch * N;
+        if (LIFTS) sum = kg_rounded_mul_T(sum, 1 / KG_LIFT);
+        if (LIFTS) sum1 = kg_rounded_mul_T(sum1, 1 / KG_LIFT);
         T scaled0 = 0;
         T scaled1 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-            T earlier = 0, recent = 0, a, b;
-            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                b = right_fn(kg_from_T(gate_at[n * INNER + k]));
-                if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b);
-                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+            T lifted = 0, plain = 0, shrunk = 0;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                T recent[3] = {0};
+                KG_NO_UNROLL do {
+                    const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    const T b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                    const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                    recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                            recent[1] += kg_rounded_mul_T(greater, lesser);
+                    recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                lifted += recent[0], plain += recent[1], shrunk += recent[2];
             }
-            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
+            sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                    shrunk / kg_shrink0 / kg_shrink0;
+            if (!kg_isfinite_T(sum)) scaled0 = shrunk;
         }
         if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
-            T earlier = 0, recent = 0, a, b;
-            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                b = right1_fn(kg_from_T(up_at[n * INNER + k]));
-                if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b);
-                const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1; // the other could underflow
-                recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+            T lifted = 0, plain = 0, shrunk = 0;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                T recent[3] = {0};
+                KG_NO_UNROLL do {
+                    const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    const T b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                    const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                    recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                            recent[1] += kg_rounded_mul_T(greater, lesser);
+                    recent[2] += kg_rounded_mul_T(greater * kg_shrink1 * kg_shrink1, lesser);
+                } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                lifted += recent[0], plain += recent[1], shrunk += recent[2];
             }
-            sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
-            if (!kg_isfinite_T(sum1)) scaled1 = earlier + recent;
+            sum1 = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                    shrunk / kg_shrink1 / kg_shrink1;
+            if (!kg_isfinite_T(sum1)) scaled1 = shrunk;
         }
         if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
-            T earlier = 0, recent = 0, a, b;
+            T earlier = 0, recent = 0;
             KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
-                a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                const T b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
                 if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b);
-                const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
-                recent += kg_rounded_mul_T(grown, larger ? a : b);
+                recent += kg_rounded_mul_T(greater, lesser / kg_shrink0 / kg_shrink0);
             }
             if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
         }
         if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
-            T earlier = 0, recent = 0, a, b;
+            T earlier = 0, recent = 0;
             KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
-                a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                const T b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
                 if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b);
-                const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
-                recent += kg_rounded_mul_T(grown, larger ? a : b);
+                recent += kg_rounded_mul_T(greater, lesser / kg_shrink1 / kg_shrink1);
             }
             if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
         }
@@ -1052,8 +1097,8 @@ __kernel KG_RESIDENT_BLOCK void swi_GLU_narrow(__global const char *restrict x_b
                 const T a = left_fn(kg_from_T(x_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
-                    const T b = right_fn(kg_from_T(gate_streamed[u * LINES + line].at[j]));
-                    const T b1 = right1_fn(kg_from_T(up_streamed1[u * LINES + line].at[j]));
+                    const T b = right_fn(kg_from_T(gate_streamed[u * LINES + line].at[j])) * KG_LIFT;
+                    const T b1 = right1_fn(kg_from_T(up_streamed1[u * LINES + line].at[j])) * KG_LIFT;
                     T more = sums[line * FEW + few];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -1088,8 +1133,8 @@ __kernel KG_RESIDENT_BLOCK void swi_GLU_narrow(__global const char *restrict x_b
                 const T a = left_fn(kg_from_T(x_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
-                    const T b = right_fn(kg_from_T(gate_streamed[u * LINES + line].at[j]));
-                    const T b1 = right1_fn(kg_from_T(up_streamed1[u * LINES + line].at[j]));
+                    const T b = right_fn(kg_from_T(gate_streamed[u * LINES + line].at[j])) * KG_LIFT;
+                    const T b1 = right1_fn(kg_from_T(up_streamed1[u * LINES + line].at[j])) * KG_LIFT;
                     T more = sums[line * FEW + few];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -1119,55 +1164,65 @@ __kernel KG_RESIDENT_BLOCK void swi_GLU_narrow(__global const char *restrict x_b
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
             partials1[((part * items + batch) * ROWS + m) * COLS + n] = sum1;
         } else {
+            if (LIFTS) sum = kg_rounded_mul_T(sum, 1 / KG_LIFT);
+            if (LIFTS) sum1 = kg_rounded_mul_T(sum1, 1 / KG_LIFT);
             T scaled0 = 0;
             T scaled1 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                T earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                    b = right_fn(kg_from_T(gate_at[n * INNER + k]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                T lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    T recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                        const T b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                        const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_T(greater, lesser);
+                        recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
+                sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                        shrunk / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_T(sum)) scaled0 = shrunk;
             }
             if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
-                T earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                    b = right1_fn(kg_from_T(up_at[n * INNER + k]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1; // the other could underflow
-                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                T lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    T recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                        const T b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                        const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_T(greater, lesser);
+                        recent[2] += kg_rounded_mul_T(greater * kg_shrink1 * kg_shrink1, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
-                if (!kg_isfinite_T(sum1)) scaled1 = earlier + recent;
+                sum1 = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                        shrunk / kg_shrink1 / kg_shrink1;
+                if (!kg_isfinite_T(sum1)) scaled1 = shrunk;
             }
             if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
-                T earlier = 0, recent = 0, a, b;
+                T earlier = 0, recent = 0;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
-                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                    b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                    const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    const T b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                    const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
-                    recent += kg_rounded_mul_T(grown, larger ? a : b);
+                    recent += kg_rounded_mul_T(greater, lesser / kg_shrink0 / kg_shrink0);
                 }
                 if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
             }
             if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
-                T earlier = 0, recent = 0, a, b;
+                T earlier = 0, recent = 0;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
-                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                    b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                    const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    const T b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                    const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
-                    recent += kg_rounded_mul_T(grown, larger ? a : b);
+                    recent += kg_rounded_mul_T(greater, lesser / kg_shrink1 / kg_shrink1);
                 }
                 if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
             }
@@ -1177,7 +1232,7 @@ __kernel KG_RESIDENT_BLOCK void swi_GLU_narrow(__global const char *restrict x_b
         }
     }
 }
-#elif KG_PLAN >= 11 && KG_PLAN <= 12
+#elif (KG_PLAN >= 11 && KG_PLAN <= 12) || (KG_PLAN >= 15 && KG_PLAN <= 16)
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(__global const char *restrict x_buf_base,
@@ -1261,7 +1316,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const T x = left_fn(kg_from_T(x_left[u].at[j]));
-                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x * KG_LIFT;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1314,7 +1369,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(x_left[u].at[j]));
-                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x * KG_LIFT;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1417,7 +1472,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
             if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
             KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                 const T x = left_fn(kg_from_T(x_left[u].at[j]));
-                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x;
+                (lefts[side][inner] + outer)[j * (TALL + RUN)] = inner >= head ? 0 : x * KG_LIFT;
             }
         }
         KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1470,7 +1525,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
                         if (TALL * STEP % (BLOCK * LEFT_VECTOR) && i >= TALL * STEP) break;
                         KG_UNROLL for (int j = 0; j < LEFT_VECTOR; j++) {
                             const T x = left_fn(kg_from_T(x_left[u].at[j]));
-                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x;
+                            (lefts[side ^ 1][inner] + outer)[j * (TALL + RUN)] = x * KG_LIFT;
                         }
                     }
                     KG_UNROLL for (int u = 0; u < KG_VECTORS(WIDE, VECTOR); u++) {
@@ -1561,6 +1616,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
             }
         }
     } else {
+        KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH && LIFTS; at++) {
+            sums[at / WIDTH][at % WIDTH] = kg_rounded_mul_T(sums[at / WIDTH][at % WIDTH], 1 / KG_LIFT);
+        }
+        KG_UNROLL for (int at = 0; at < HEIGHT * WIDTH && LIFTS; at++) {
+            sums1[at / WIDTH][at % WIDTH] = kg_rounded_mul_T(sums1[at / WIDTH][at % WIDTH], 1 / KG_LIFT);
+        }
         T all = 0;
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
             KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j] * kg_alarm0;
@@ -1576,16 +1637,21 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
                 }
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                    T earlier = 0, recent = 0, a, b;
-                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                        a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                        b = right_fn(kg_from_T(gate_at[n * INNER + k]));
-                        if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b);
-                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                        recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                    T lifted = 0, plain = 0, shrunk = 0;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                        T recent[3] = {0};
+                        KG_NO_UNROLL do {
+                            const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                            const T b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                            const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                            recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                    recent[1] += kg_rounded_mul_T(greater, lesser);
+                            recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                        } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                        lifted += recent[0], plain += recent[1], shrunk += recent[2];
                     }
-                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                    sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                            shrunk / kg_shrink0 / kg_shrink0;
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
@@ -1607,16 +1673,21 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums1[i][j];
                 }
                 if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum))) {
-                    T earlier = 0, recent = 0, a, b;
-                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                        a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                        b = right1_fn(kg_from_T(up_at[n * INNER + k]));
-                        if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b);
-                        const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1; // the other could underflow
-                        recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                    T lifted = 0, plain = 0, shrunk = 0;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                        T recent[3] = {0};
+                        KG_NO_UNROLL do {
+                            const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                            const T b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                            const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                            recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                    recent[1] += kg_rounded_mul_T(greater, lesser);
+                            recent[2] += kg_rounded_mul_T(greater * kg_shrink1 * kg_shrink1, lesser);
+                        } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                        lifted += recent[0], plain += recent[1], shrunk += recent[2];
                     }
-                    sum = (earlier + recent) / kg_shrink1 / kg_shrink1;
+                    sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                            shrunk / kg_shrink1 / kg_shrink1;
                 }
                 KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                     KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums1[i][j] = sum;
@@ -1639,52 +1710,60 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
                 T scaled0 = 0;
                 T scaled1 = 0;
                 if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                    T earlier = 0, recent = 0, a, b;
-                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                        a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                        b = right_fn(kg_from_T(gate_at[n * INNER + k]));
-                        if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b);
-                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                        recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                    T lifted = 0, plain = 0, shrunk = 0;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                        T recent[3] = {0};
+                        KG_NO_UNROLL do {
+                            const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                            const T b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                            const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                            recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                    recent[1] += kg_rounded_mul_T(greater, lesser);
+                            recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                        } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                        lifted += recent[0], plain += recent[1], shrunk += recent[2];
                     }
-                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                    if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
+                    sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                            shrunk / kg_shrink0 / kg_shrink0;
+                    if (!kg_isfinite_T(sum)) scaled0 = shrunk;
                 }
                 if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
-                    T earlier = 0, recent = 0, a, b;
-                    KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                        a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                        b = right1_fn(kg_from_T(up_at[n * INNER + k]));
-                        if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b);
-                        const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1; // the other could underflow
-                        recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                    T lifted = 0, plain = 0, shrunk = 0;
+                    KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                        T recent[3] = {0};
+                        KG_NO_UNROLL do {
+                            const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                            const T b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                            const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                            recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                    recent[1] += kg_rounded_mul_T(greater, lesser);
+                            recent[2] += kg_rounded_mul_T(greater * kg_shrink1 * kg_shrink1, lesser);
+                        } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                        lifted += recent[0], plain += recent[1], shrunk += recent[2];
                     }
-                    sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
-                    if (!kg_isfinite_T(sum1)) scaled1 = earlier + recent;
+                    sum1 = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                            shrunk / kg_shrink1 / kg_shrink1;
+                    if (!kg_isfinite_T(sum1)) scaled1 = shrunk;
                 }
                 if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
-                    T earlier = 0, recent = 0, a, b;
+                    T earlier = 0, recent = 0;
                     KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
-                        a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                        b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                        const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                        const T b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                        const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
                         if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b);
-                        const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
-                        recent += kg_rounded_mul_T(grown, larger ? a : b);
+                        recent += kg_rounded_mul_T(greater, lesser / kg_shrink0 / kg_shrink0);
                     }
                     if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
                 }
                 if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
-                    T earlier = 0, recent = 0, a, b;
+                    T earlier = 0, recent = 0;
                     KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
-                        a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                        b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                        const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                        const T b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                        const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
                         if (k % 1024 == 0) earlier += recent, recent = 0;
-                        const bool larger = fabs(a) > fabs(b);
-                        const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
-                        recent += kg_rounded_mul_T(grown, larger ? a : b);
+                        recent += kg_rounded_mul_T(greater, lesser / kg_shrink1 / kg_shrink1);
                     }
                     if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
                 }
@@ -1768,55 +1847,65 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         __global const stored_t *gate_at = gate_buf;
         __global const stored_t *up_at = up_buf;
         __global stored_t *y_at = y_buf + batch * N;
+        if (LIFTS) sum = kg_rounded_mul_T(sum, 1 / KG_LIFT);
+        if (LIFTS) sum1 = kg_rounded_mul_T(sum1, 1 / KG_LIFT);
         T scaled0 = 0;
         T scaled1 = 0;
         if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-            T earlier = 0, recent = 0, a, b;
-            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                b = right_fn(kg_from_T(gate_at[n * INNER + k]));
-                if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b);
-                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+            T lifted = 0, plain = 0, shrunk = 0;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                T recent[3] = {0};
+                KG_NO_UNROLL do {
+                    const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    const T b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                    const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                    recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                            recent[1] += kg_rounded_mul_T(greater, lesser);
+                    recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                lifted += recent[0], plain += recent[1], shrunk += recent[2];
             }
-            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-            if (!kg_isfinite_T(sum)) scaled0 = earlier + recent;
+            sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                    shrunk / kg_shrink0 / kg_shrink0;
+            if (!kg_isfinite_T(sum)) scaled0 = shrunk;
         }
         if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
-            T earlier = 0, recent = 0, a, b;
-            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                b = right1_fn(kg_from_T(up_at[n * INNER + k]));
-                if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b);
-                const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1; // the other could underflow
-                recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+            T lifted = 0, plain = 0, shrunk = 0;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                T recent[3] = {0};
+                KG_NO_UNROLL do {
+                    const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    const T b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                    const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                    recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                            recent[1] += kg_rounded_mul_T(greater, lesser);
+                    recent[2] += kg_rounded_mul_T(greater * kg_shrink1 * kg_shrink1, lesser);
+                } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                lifted += recent[0], plain += recent[1], shrunk += recent[2];
             }
-            sum1 = (earlier + recent) / kg_shrink1 / kg_shrink1;
-            if (!kg_isfinite_T(sum1)) scaled1 = earlier + recent;
+            sum1 = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                    shrunk / kg_shrink1 / kg_shrink1;
+            if (!kg_isfinite_T(sum1)) scaled1 = shrunk;
         }
         if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
-            T earlier = 0, recent = 0, a, b;
+            T earlier = 0, recent = 0;
             KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
-                a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                const T b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
                 if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b);
-                const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
-                recent += kg_rounded_mul_T(grown, larger ? a : b);
+                recent += kg_rounded_mul_T(greater, lesser / kg_shrink0 / kg_shrink0);
             }
             if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
         }
         if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
-            T earlier = 0, recent = 0, a, b;
+            T earlier = 0, recent = 0;
             KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
-                a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                const T b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
                 if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b);
-                const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
-                recent += kg_rounded_mul_T(grown, larger ? a : b);
+                recent += kg_rounded_mul_T(greater, lesser / kg_shrink1 / kg_shrink1);
             }
             if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
         }
@@ -1825,7 +1914,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, scaled0, scaled1));
     }
 }
-#elif KG_PLAN == 13
+#elif KG_PLAN == 13 || KG_PLAN == 17
 // A core takes a strip of a few rows, whose sums the compiler can keep in vectors.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_loop(__global const char *restrict x_buf_base,
         i64 x_buf_offset, __global const char *restrict gate_buf_base, i64 gate_buf_offset,
@@ -1856,7 +1945,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_loop(__
         for (i64 k = start; k < KG_MIN(start + 1024, INNER); k++) {
             for (int i = 0; i < HEIGHT; i++) {
                 const i64 m = KG_MIN(top + i, ROWS - 1);
-                lefts[i] = left_fn(kg_from_T(x_at[m * INNER + k]));
+                lefts[i] = left_fn(kg_from_T(x_at[m * INNER + k])) * KG_LIFT;
             }
             for (int j = 0; j < width; j++) {
                 rights[j] = right_fn(kg_from_T(gate_at[(left + j) * INNER + k]));
@@ -1880,57 +1969,67 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_loop(__
     }
     for (i64 m = top; m < KG_MIN(top + HEIGHT, ROWS); m++) {
         for (i64 n = left; n < left + width; n++) {
+            if (LIFTS) totals[m - top][n - left] = kg_rounded_mul_T(totals[m - top][n - left], 1 / KG_LIFT);
+            if (LIFTS) totals1[m - top][n - left] = kg_rounded_mul_T(totals1[m - top][n - left], 1 / KG_LIFT);
             T scaled0 = 0;
             T scaled1 = 0;
             if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(totals[m - top][n - left]))) {
-                T earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                    b = right_fn(kg_from_T(gate_at[n * INNER + k]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0; // the other could underflow
-                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                T lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    T recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                        const T b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                        const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_T(greater, lesser);
+                        recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                totals[m - top][n - left] = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                if (!kg_isfinite_T(totals[m - top][n - left])) scaled0 = earlier + recent;
+                totals[m - top][n - left] = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                        shrunk / kg_shrink0 / kg_shrink0;
+                if (!kg_isfinite_T(totals[m - top][n - left])) scaled0 = shrunk;
             }
             if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(totals1[m - top][n - left]))) {
-                T earlier = 0, recent = 0, a, b;
-                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                    b = right1_fn(kg_from_T(up_at[n * INNER + k]));
-                    if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const T shrunk = (larger ? a : b) * kg_shrink1 * kg_shrink1; // the other could underflow
-                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                T lifted = 0, plain = 0, shrunk = 0;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                    T recent[3] = {0};
+                    KG_NO_UNROLL do {
+                        const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                        const T b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                        const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                        recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                recent[1] += kg_rounded_mul_T(greater, lesser);
+                        recent[2] += kg_rounded_mul_T(greater * kg_shrink1 * kg_shrink1, lesser);
+                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
                 }
-                totals1[m - top][n - left] = (earlier + recent) / kg_shrink1 / kg_shrink1;
-                if (!kg_isfinite_T(totals1[m - top][n - left])) scaled1 = earlier + recent;
+                totals1[m - top][n - left] = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                        shrunk / kg_shrink1 / kg_shrink1;
+                if (!kg_isfinite_T(totals1[m - top][n - left])) scaled1 = shrunk;
             }
             if (kg_shrink0 != 0 && fabs(totals[m - top][n - left]) * kg_alarm0 < 8 &&
                     (kg_shrink1 != 0 && !(fabs(totals1[m - top][n - left]) < 65536))) {
-                T earlier = 0, recent = 0, a, b;
+                T earlier = 0, recent = 0;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
-                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                    b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                    const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    const T b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                    const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const T grown = (larger ? b : a) / kg_shrink0 / kg_shrink0;
-                    recent += kg_rounded_mul_T(grown, larger ? a : b);
+                    recent += kg_rounded_mul_T(greater, lesser / kg_shrink0 / kg_shrink0);
                 }
                 if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
             }
             if (kg_shrink1 != 0 && fabs(totals1[m - top][n - left]) * kg_alarm1 < 8 &&
                     (kg_shrink0 != 0 && !(fabs(totals[m - top][n - left]) < 65536))) {
-                T earlier = 0, recent = 0, a, b;
+                T earlier = 0, recent = 0;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
-                    a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                    b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                    const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    const T b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                    const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
                     if (k % 1024 == 0) earlier += recent, recent = 0;
-                    const bool larger = fabs(a) > fabs(b);
-                    const T grown = (larger ? b : a) / kg_shrink1 / kg_shrink1;
-                    recent += kg_rounded_mul_T(grown, larger ? a : b);
+                    recent += kg_rounded_mul_T(greater, lesser / kg_shrink1 / kg_shrink1);
                 }
                 if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
             }

@@ -1,5 +1,12 @@
 version: 1
 
+funcs: |
+  // raising returns the power of two that takes x, to some power, up to about 2⁶⁰. Terms then keep their digits.
+  func raising(x T, power int) T {
+      _, exponent := frexp(x)
+      return where(isfinite(x), ldexp(T(1), min(max(60-exponent, 0)/power, 120)), 1)
+  }
+
 kernels:
   - name: cholesky
     doc: |
@@ -12,6 +19,15 @@ kernels:
     args:
       a: inout [][N][N]T
     body: |
+      var scale [N]T
+      for i := range threads(N) {
+          scale[i] = raising(a[i][i], 2)
+      }
+      for t := range threads(N * N) {
+          if i, j := t/N, t%N; j <= i {
+              a[i][j] = a[i][j] * scale[i] * scale[j]
+          }
+      }
       for k := range N {
           pivot := sqrt(a[k][k])
           for i := range threads(N) {
@@ -23,6 +39,14 @@ kernels:
               if i, j := t/N, t%N; k < j && j <= i {
                   a[i][j] -= a[i][k] * a[j][k]
               }
+          }
+      }
+      for i := range threads(N) {
+          scale[i] = 1 / scale[i]
+      }
+      for t := range threads(N * N) {
+          if i, j := t/N, t%N; j <= i {
+              a[i][j] *= scale[i]
           }
       }
 
@@ -42,9 +66,18 @@ kernels:
       // An element may overflow on its way to a value that fits. Meanwhile it is kept shrunk, by more than N.
       const room = 128
       var shrunk [N][N]bool
+      var scale [N]T
       huge := false
-      for t := range threads(N * N) {
-          huge = huge || !isfinite(a[t/N][t%N]*0x1p64) // beyond what N steps can double it by
+      for j := range threads(N) {
+          var peak T
+          for i := range N {
+              peak = max(peak, abs(a[i][j]))
+          }
+          scale[j] = raising(peak, 1)
+          for i := range N {
+              a[i][j] *= scale[j]
+          }
+          huge = huge || !isfinite(peak*0x1p64) // beyond what N steps can double it by
       }
       for k := range N {
           var peak T
@@ -88,5 +121,10 @@ kernels:
                   }
                   a[i][j] = next
               }
+          }
+      }
+      for j := range threads(N) {
+          for i := range j + 1 {
+              a[i][j] *= 1 / scale[j]
           }
       }

@@ -67,25 +67,17 @@ funcs: |
   // reversed returns the bits of i in reverse, as a number below radix.
   func reversed(i, radix int) int { return (i&1<<3 | i&2<<1 | i&4>>1 | i&8>>3) * radix / 16 }
 
-  // The inverse is the same transform with the parts swapped, and divides before each pass. Both work at half the
-  // scale, as a turn can overflow where the parts of all results fit.
-  func entering(z T, inverse bool, radix int, first, last bool) T {
-      if inverse {
-          return shrunk(complex(imag(z), real(z)), radix*where(first, 2, 1)/where(last, 2, 1))
-      }
-      return where(first && N > 4, shrunk(z, 2), z)
+  // A row is worked on at a scale where it neither overflows nor has subnormal parts that matter.
+  const lift, drop = 0x1p32, 0x1p-14
+
+  func scaled(z, by T) T { return complex(real(z)*real(by), imag(z)*real(by)) }
+
+  // The inverse is the same transform with the parts swapped.
+  func swapped(z T, inverse bool) T { return where(inverse, complex(imag(z), real(z)), z) }
+
+  func leaving(z T, inverse, huge bool) T {
+      return scaled(swapped(z, inverse), scaled(where[T](huge, 1/drop, 1/lift), where[T](inverse, 1.0/N, 1)))
   }
-
-  func leaving(z T, inverse, last bool) T {
-      if inverse {
-          return complex(imag(z), real(z))
-      }
-      return where(last && N > 4, z+z, z)
-  }
-
-  func shrunk(z T, by int) T { return complex(divided(real(z), by), divided(imag(z), by)) }
-
-  func divided[F float32 | float64](x F, by int) F { return x * (F(32/by) * (1.0 / 32)) }
 
   // transform is Stockham's method, with up to 16 points for each thread. The first pass takes
   // the radix that is left over, as it needs no twiddle factors. The others have radix 16.
@@ -93,16 +85,23 @@ funcs: |
       const points, later = min(N, 16), min(N/32, 1) + min(N/512, 1)
       const holders, radix = N / points, N >> (4 * later)
       var held [holders][16]T
+      huge := false
       for t := range threads(holders) {
+          squares := real(T(0))
           for j := range points {
-              held[t][j] = entering(x[t+j*holders], inverse, radix, true, later == 0)
+              z := swapped(x[t+j*holders], inverse)
+              held[t][j], squares = z, squares+real(z)*real(z)+imag(z)*imag(z)
           }
-          butterflies(&held[t], points, radix)
+          huge = huge || !isfinite(squares)
       }
       for t := range threads(holders) {
+          for j := range points {
+              held[t][j] = scaled(held[t][j], where[T](huge, drop, lift))
+          }
+          butterflies(&held[t], points, radix)
           stride := max(points/radix, 1)
           for j := range points {
-              y[(t+j%stride*holders)*radix+reversed(j/stride, radix)] = leaving(held[t][j], inverse, later == 0)
+              y[(t+j%stride*holders)*radix+reversed(j/stride, radix)] = where(later == 0, leaving(held[t][j], inverse, huge), held[t][j])
           }
       }
       for pass := range later {
@@ -110,7 +109,7 @@ funcs: |
           for t := range threads(holders) {
               var twiddles [16]T
               for j := range 16 {
-                  held[t][j] = entering(y[t+j*holders], inverse, 16, false, pass == later-1)
+                  held[t][j] = y[t+j*holders]
                   if low := j & -j; j > low {
                       twiddles[j] = times(twiddles[j-low], twiddles[low])
                   } else if j > 0 {
@@ -124,7 +123,7 @@ funcs: |
           }
           for t := range threads(holders) {
               for j := range 16 {
-                  y[t&-span*16+t&(span-1)+reversed(j, 16)*span] = leaving(held[t][j], inverse, pass == later-1)
+                  y[t&-span*16+t&(span-1)+reversed(j, 16)*span] = where(pass == later-1, leaving(held[t][j], inverse, huge), held[t][j])
               }
           }
       }

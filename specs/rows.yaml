@@ -10,7 +10,7 @@ funcs: |
 
 kernels:
   - name: softmax
-    doc: turns each row of N values into probabilities. -Inf gives 0, and a row with +Inf, NaN or only -Inf gives NaN.
+    doc: turns each row of N values into probabilities. -Inf gives 0, and any +Inf share all. A row with NaN or only -Inf gives NaN.
     op: rows
     type: [float16, bfloat16, float32]
     sizes:
@@ -19,8 +19,8 @@ kernels:
       x: in [][N]T
       y: out [][N]T
     body: |
-      e := exp(x - maximum(x))
-      y = e / sum(e)
+      e := exp(where(x == inf[T](), 0, x-maximum(x)))
+      y = e * (1 / sum(e))
 
   - name: layer_norm
     doc: gives each row mean 0 and variance 1, then scales and shifts each column.

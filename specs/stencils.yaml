@@ -4,11 +4,6 @@ funcs: |
   // A result that is not finite is worked out again at this share of its size, as only a part of it may have overflowed.
   const shrink = 0x1p-40
 
-  const down = 0x1p-72
-
-  // shrunkProduct is a·b·down². It scales the larger factor, as the other could underflow.
-  func shrunkProduct(a, b T) T { return where(abs(a) > abs(b), T(a*down*down*b), T(b*down*down*a)) }
-
   // bend is the second difference, times scale. Taking the differences first keeps its digits where the values are close.
   func bend(before, at, after, scale T) T { return (after*scale - at*scale) - (at*scale - before*scale) }
 
@@ -28,26 +23,30 @@ kernels:
       w: in [2*R+1][2*R+1]T
       y: out []T
     body: |
+      const lift, down = 0x1p32, 0x1p-72 // lifted, terms that would be subnormal keep their digits
       var earlier T
       for i := range 2*R + 1 {
           if R > 4 { // one long sum would lose digits
               earlier, y = earlier+y, 0
           }
           for j := range 2*R + 1 {
-              y += w[i][j] * x[i][j]
+              y += T(w[i][j]*lift) * x[i][j]
           }
       }
       if R > 4 {
           y += earlier
       }
+      y *= 1.0 / lift
       if unlikely(!isfinite(y)) {
-          y = 0
+          var lifted, plain, shrunk T
           for i := range 2*R + 1 {
               for j := range 2*R + 1 {
-                  y += shrunkProduct(w[i][j], x[i][j])
+                  a, b := w[i][j], x[i][j]
+                  greater, lesser := where(abs(a) > abs(b), a, b), where(abs(a) > abs(b), b, a)
+                  lifted, plain, shrunk = lifted+T(lesser*lift*greater), plain+T(a*b), shrunk+T(greater*down*down*lesser)
               }
           }
-          y = y / down / down
+          y = where(isfinite(lifted), lifted/lift, where(isfinite(plain), plain, shrunk/down/down))
       }
 
   - name: median

@@ -61,53 +61,6 @@ func Nibble(bytes []uint8, i int) uint8 { return bytes[i>>1] >> (i & 1 * 4) & 15
 // IsFinite reports whether x is neither an infinity nor NaN.
 func IsFinite[T float32 | float64](x T) bool { return x*0 == 0 }
 
-// A ScaledDot adds up products, each scaled by Down twice, so that no part of the sum overflows, or else divided by it.
-type ScaledDot[T float32 | float64] struct {
-	Down, total, recent T
-	count               int
-}
-
-// Add adds a times b. It scales the larger, as the other could underflow.
-func (d *ScaledDot[T]) Add(a, b T) {
-	if Abs(a) < Abs(b) {
-		a, b = b, a
-	}
-	d.add(a*d.Down*d.Down, b)
-}
-
-// AddGrown adds a times b. It scales the smaller up, as the other could overflow.
-func (d *ScaledDot[T]) AddGrown(a, b T) {
-	if Abs(a) < Abs(b) {
-		a, b = b, a
-	}
-	d.add(a, b/d.Down/d.Down)
-}
-
-func (d *ScaledDot[T]) add(a, b T) {
-	if d.count++; d.count%1024 == 0 {
-		d.total, d.recent = d.total+d.recent, 0
-	}
-	d.recent += T(a * b) //nolint:unconvert // keeps the product from fusing with the addition
-}
-
-// Underflow returns the sum of AddGrown as it is scaled, or 0 if it is tiny only because large terms cancel.
-func (d *ScaledDot[T]) Underflow() T {
-	if !IsFinite(d.total + d.recent) {
-		return 0
-	}
-	return d.total + d.recent
-}
-
-// Sum returns the sum at its true scale.
-func (d *ScaledDot[T]) Sum() T { return (d.total + d.recent) / d.Down / d.Down }
-
-// Overflow returns the sum as it is scaled, or 0 if it is finite at its true scale.
-func (d *ScaledDot[T]) Overflow() T {
-	if IsFinite(d.Sum()) {
-		return 0
-	}
-	return d.total + d.recent
-}
 
 // Sort orders values with NaN first, and -0 before 0.
 func Sort[T number](values []T) {

@@ -66,10 +66,13 @@ func TestAuditRows(t *testing.T) {
 			})
 		}
 		peak, total := float64(slices.Max(values)), 0.0
-		for _, v := range values {
-			total += math.Exp(float64(v) - peak)
+		weight := func(v float32) float64 {
+			return map[bool]float64{false: math.Exp(float64(v) - peak), true: 1}[v > math.MaxFloat32]
 		}
-		softmax := gputest.Make(n, func(i int) wanted { return itself(exactly(math.Exp(float64(values[i])-peak) / total)) })
+		for _, v := range values {
+			total += weight(v)
+		}
+		softmax := gputest.Make(n, func(i int) wanted { return itself(exactly(weight(values[i]) / total)) })
 		return func(t *testing.T, dev *gpu.Device, name string) {
 			in, y := gputest.Upload(t, dev, values), gputest.Output[float32](t, dev, n, 0)
 			gain, offset := gputest.Upload(t, dev, scale), gputest.Upload(t, dev, shift)

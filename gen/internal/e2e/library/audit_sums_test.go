@@ -84,27 +84,32 @@ func longScans[T float](t *testing.T) {
 
 func TestAuditMatmul(t *testing.T) { gputest.BothFloats(t, auditMatmul[float32], auditMatmul[float64]) }
 
-// Each shape takes another plan. A part of each sum overflows, in any order but one.
+func eachProductPlan(t *testing.T, test func(t *testing.T, dev *gpu.Device, m, k, n int)) {
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		shapes := [][3]int{{5, 6, 7}, {70, 130, 67}}
+		if gputest.IsGPU(dev) {
+			shapes = append(shapes, [][3]int{{300, 5000, 1}, {1, 5000, 300}, {200, 64, 2}, {33, 32, 33}, {70, 5000, 67}, {1600, 16, 1600}, {1600, 1024, 1600}}...)
+		}
+		for _, shape := range shapes {
+			test(t, dev, shape[0], shape[1], shape[2])
+		}
+	})
+}
+
+// A part of each sum overflows, in any order but one.
 func auditMatmul[T float](t *testing.T) {
 	_, _, greatest := gputest.Limits[T]()
 	_, exponent := math.Frexp(greatest)
 	unit := math.Ldexp(1, exponent-2)
-	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
-		shapes := [][3]int{{5, 6, 7}, {70, 130, 67}}
-		if gputest.IsGPU(dev) {
-			shapes = append(shapes, [][3]int{{300, 5000, 1}, {1, 5000, 300}, {200, 64, 2}, {70, 5000, 67}, {1600, 16, 1600}}...)
+	eachProductPlan(t, func(t *testing.T, dev *gpu.Device, m, k, n int) {
+		a := gputest.Make(m*k, func(i int) T { return T(unit) * T(1-i%k*2/k*2) })
+		b := gputest.Make(k*n, func(int) T { return 4 })
+		for j := range n {
+			b[j] += T(j % 3)
 		}
-		for _, shape := range shapes {
-			m, k, n := shape[0], shape[1], shape[2]
-			a := gputest.Make(m*k, func(i int) T { return T(unit) * T(1-i%k*2/k*2) })
-			b := gputest.Make(k*n, func(int) T { return 4 })
-			for j := range n {
-				b[j] += T(j % 3)
-			}
-			a[k*(m-1)] = T(math.Inf(-1))
-			want := gputest.Make(m*n, func(i int) T { return map[bool]T{false: T(unit) * T(i%n%3), true: a[k*(m-1)]}[i/n == m-1] })
-			gputest.Must(t, generated.Matmul(dev, m, k, n, gputest.Upload(t, dev, a), gputest.Upload(t, dev, b), gputest.Expect(t, dev, want, 0)))
-		}
+		a[k*(m-1)] = T(math.Inf(-1))
+		want := gputest.Make(m*n, func(i int) T { return map[bool]T{false: T(unit) * T(i%n%3), true: a[k*(m-1)]}[i/n == m-1] })
+		gputest.Must(t, generated.Matmul(dev, m, k, n, gputest.Upload(t, dev, a), gputest.Upload(t, dev, b), gputest.Expect(t, dev, want, 0)))
 	})
 }
 

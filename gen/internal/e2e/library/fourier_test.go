@@ -83,7 +83,7 @@ func TestFFTOfHugeModuli(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
 		for _, n := range []int{8, 4096} {
 			x := make([]complex64, 2*n)
-			x[n/8], x[5*n/8], x[n] = 3e38, -1e38, 0x1p-148
+			x[n/8], x[5*n/8], x[n] = 3e38, -1e38, 0x1p-149
 			buffer, err := gpu.Upload(dev, x)
 			gputest.Must(t, err)
 			gputest.Must(t, generated.FFT(dev, n, buffer, buffer))

@@ -17,7 +17,7 @@ import (
 func TestMixedMagnitudes(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
 		up := func(x ...float32) *gpu.Buffer[float32] { return gputest.Upload(t, dev, x) }
-		inf, got := float32(math.Inf(1)), gputest.Output[float32](t, dev, 13, 0)
+		inf, got := float32(math.Inf(1)), gputest.Output[float32](t, dev, 15, 0)
 		at := func(i, n int) *gpu.Buffer[float32] { return got.Slice(i, i+n) }
 		const pairs = 1 << 16
 		x, y := slices.Repeat([]float32{0x1p-66}, pairs), slices.Repeat([]float32{0x1.004p-75}, pairs)
@@ -29,10 +29,12 @@ func TestMixedMagnitudes(t *testing.T) {
 			generated.LayerNorm(dev, 3, 0, up(0x1p-120, 0x1.001p-120, 0x1.002p-120), up(1, 1, 1), up(0, 1, 0), at(4, 3)),
 			generated.Dot(dev, up(x...), up(y...), at(7, 1)),
 			generated.HeatStep(dev, 1, 1, 3, 0, up(3e38, 1e-35, 3e38), at(8, 3), at(11, 1)),
-			generated.HeatStep(dev, 1, 1, 2, inf, up(0, 1e-35), up(0, 0), at(12, 1))))
+			generated.HeatStep(dev, 1, 1, 2, inf, up(0, 1e-35), up(0, 0), at(12, 1)),
+			generated.Convolve(dev, 1, 1, 1, up(0x1p-140), up(0, 0, 0, 0, 0x1p120, 0, 0, 0, 0), at(13, 1)),
+			generated.Matmul(dev, 1, 3, 1, up(0x1p120, 0x1p-75, 0x1p-75), up(0, 0x1p-75, 0x1p-75), at(14, 1))))
 		gputest.Near(t, got, []float64{
 			math.Inf(1), 1e30, math.Sqrt2, math.Sqrt2 * 1e-20, -math.Sqrt(1.5), 1, math.Sqrt(1.5),
-			(pairs - 2) * 0x1.004p-141, 3e38, 1e-35, 3e38, 0, math.Inf(1),
+			(pairs - 2) * 0x1.004p-141, 3e38, 1e-35, 3e38, 0, math.Inf(1), 0x1p-20, 0x1p-149,
 		}, gputest.Tolerance{Rel: 0x1p-21})
 	})
 }

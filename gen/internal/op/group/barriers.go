@@ -108,6 +108,8 @@ func (f fencer) sequence(stmts []ir.Stmt, condition hazards) (fenced []ir.Stmt, 
 func (f fencer) stmt(stmt ir.Stmt) (ir.Stmt, summary) {
 	plain := func(h hazards) (ir.Stmt, summary) { return stmt, summary{first: h, end: exit{h, true}} }
 	switch s := stmt.(type) {
+	case *ir.Across:
+		return s, summary{} // a barrier itself
 	case *ir.Break:
 		return s, summary{jumps: map[jump]exit{{label: s.Label}: {open: true}}}
 	case *ir.Continue:

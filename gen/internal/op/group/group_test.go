@@ -63,7 +63,7 @@ func TestBarriersAndPlaces(t *testing.T) {
 		each + "{ y[t] = x[t] }; " + each + "{ y[t]++ }":                                                "TT|T shared:",
 		each + "{ y[t] = x[63-t] }; " + each + "{ y[63-t]++ }":                                          "TT|T|T shared: y",
 		each + "{ y[t] = x[t*3%64] }":                                                                   "T|TT shared: x_staged",
-		"var s int32; " + each + "{ s += x[t] }; " + each + "{ y[t] = s }":                              "TT|T shared: partials",
+		"var s int32; " + each + "{ s += x[t] }; " + each + "{ y[t] = s }":                              "TTT shared: partials",
 		"var a [64]int32; for range n { " + each + "{ a[t] += y[t] }; " + each + "{ y[t]-- } }":         "(TT)T shared:",
 		"var a [64]int32; for range n { " + each + "{ a[t] += y[63-t] }; " + each + "{ y[t] = a[t] } }": "T(|T|T)T shared: y",
 		"if n > 0 { " + each + "{ y[t] = 1 } }; n = int(y[3]); " + each + "{ y[t] += int32(n) }":        "T(T)||TT shared: y",

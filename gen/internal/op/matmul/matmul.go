@@ -57,6 +57,7 @@ type planner struct {
 	product
 	program  *ir.Program
 	when     *formula.Formula // what each plan needs
+	lifts    *formula.Formula // whether it scales its terms up
 	allBytes int64            // of one sum of each dot
 	aligned  bool             // whether when says that vectors divide the extents which are arguments
 }
@@ -66,7 +67,10 @@ func planMatmul(v *plan.Variant) {
 	if !ok {
 		return
 	}
-	m := planner{Variant: v, product: pr, program: v.Program, when: kit.FrameFits(v)}
+	m := planner{Variant: v, product: pr, program: v.Program, when: kit.FrameFits(v), lifts: formula.Number(0)}
+	if pr.Lifts() {
+		m.lifts = formula.Number(1)
+	}
 	for _, level := range v.Program.Levels {
 		m.allBytes += level.State.Bytes
 	}
@@ -91,7 +95,7 @@ func planMatmul(v *plan.Variant) {
 	withTerms.planThin(m.Lefts, m.Rights, m.M, m.N)
 	withTerms.planThin(m.Rights, m.Lefts, m.N, m.M)
 	if ok {
-		tensors.planWarpGroups()
+		tensors.liftingChunks().planWarpGroups()
 		tensors.planWarps()
 	}
 	withTerms.eachAlignment(m.run(), slices.Concat(m.leftRuns(), m.rightRuns()), planner.planTiles)
@@ -174,6 +178,7 @@ func (m planner) add(template string, when ...*formula.Formula) *productPlan {
 		return nil
 	}
 	p.Data = m.product
+	p.Const("LIFTS", m.lifts)
 	for slot, arg := range m.Kernel.Args {
 		switch {
 		case kit.IsByRow(arg) && m.Stacked:

@@ -73,7 +73,7 @@ func (m planner) planOrdered() {
 func (t tensorPlanner) planRings() {
 	tuning := selectionTuning
 	if t.Left.sum != ir.Float64 && len(t.Dots) == 1 {
-		groups := t
+		groups := t.liftingChunks()
 		groups.Selection.WarpGroups = true
 		groups.addRings(tuning.groups, device.WGMMA, t.tall().Gt(tuning.middle.rows()))
 	}

@@ -55,6 +55,11 @@ type dot struct {
 // Sides are the operands of both sides.
 func (pr product) Sides() operands { return slices.Concat(pr.Lefts, pr.Rights) }
 
+// Lifts reports whether a term can be subnormal. Those are the products that can overflow too.
+func (pr product) Lifts() bool {
+	return slices.ContainsFunc(pr.Dots, func(d dot) bool { return d.Shrink != "" })
+}
+
 // AllAlongInner reports whether every operand lies so.
 func (pr product) AllAlongInner() bool { return pr.Sides().lie(true) }
 
@@ -93,6 +98,9 @@ func productOf(v *plan.Variant, program *ir.Program) (pr product, ok bool) {
 		d.UsesScaled = plan.Param(program.Item, ir.Scaled, level) != nil
 		d.Alarm = map[*ir.Type]string{ir.Float32: "1.0384594e+34f", ir.Float64: "5.486124068793689e+303"}[state] // 2¹¹³, 2¹⁰⁰⁹
 		pr.Dots = append(pr.Dots, d)
+	}
+	for _, o := range pr.Sides() {
+		o.Lifts = program.Levels[o.Level].State.Kind == ir.Float && slices.ContainsFunc(pr.Dots, func(d dot) bool { return d.Redoes })
 	}
 	grows := func(d dot) bool { return d.UsesScaled && program.Products[d.Level].Grows }
 	for i, d := range pr.Dots {

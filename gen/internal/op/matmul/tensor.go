@@ -42,6 +42,8 @@ type factor struct {
 	Fusable, InRegisters bool
 	// A producer has so many chunks in flight, where it loads them whole and by element.
 	WholeChunks, SplitChunks int64
+
+	liftsChunks bool
 }
 
 // Gathers reports whether neighbours in a line lie a row apart in the matrices.
@@ -105,6 +107,7 @@ func (m planner) onTensorCores() (t tensorPlanner, ok bool) {
 	program := *m.Program
 	m.program = &program
 	t = tensorPlanner{m, tensorProduct{Left: left, Right: right, Light: ir.Cost(m.Program.Item) <= tensorTuning.lightBody}}
+	t.lifts = t.liftsOnWarps()
 	for i, o := range m.Sides() {
 		f, format := factor{operand: o, Size: "WIDE", Origin: "left", Limit: "COLS"}, right
 		if f.IsLeft = i < len(m.Lefts); f.IsLeft {

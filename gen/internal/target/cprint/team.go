@@ -46,6 +46,10 @@ func (p *Printer) param(role ir.Role) string {
 
 func (p *Printer) barrier() {
 	p.line("kg_meet();")
+	p.met()
+}
+
+func (p *Printer) met() {
 	if name := p.names.Of(latest{}); name != "" { // other threads may have made calls
 		p.line("%s = (kg_latest)1;", name)
 	}
@@ -54,4 +58,5 @@ func (p *Printer) barrier() {
 func (p *Printer) across(s *ir.Across) {
 	helper := fmt.Sprint("kg_across_", p.Merger(s.Merge, s.Value.Of).Suffix())
 	p.line("%s = %s(%[1]s, %[3]s);", p.names.Of(s.Value), helper, p.names.Of(s.Slots))
+	p.met()
 }

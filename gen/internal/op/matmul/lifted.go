@@ -1,0 +1,56 @@
+package matmul
+
+import (
+	"slices"
+
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
+)
+
+// Tensor cores lose less than the least bfloat16 in a sum of so many subnormal terms.
+const unliftedTerms = 1 << 20
+
+// mayStayLow reports whether a short enough product on tensor cores needs no lift.
+// An order tells tiny sums apart, and a partner magnifies them.
+func (t tensorPlanner) mayStayLow() bool {
+	hasPartners := slices.ContainsFunc(t.Dots, func(d dot) bool { return len(d.Partners) > 0 })
+	return t.Left.Name == "bf16" && t.program.Order == nil && !hasPartners
+}
+
+func (t tensorPlanner) liftsOnWarps() *formula.Formula {
+	switch {
+	case !t.Lifts() || t.Left.Name == "f16":
+		return formula.Number(0)
+	case t.mayStayLow():
+		return t.under(t.K, unliftedTerms).Not()
+	}
+	return formula.Number(1)
+}
+
+// liftingChunks returns the planner for wgmma, which reads shared memory. So one side is lifted on its way there,
+// if possible one that passes through registers anyway.
+func (t tensorPlanner) liftingChunks() tensorPlanner {
+	if !t.Lifts() || t.Left.Name == "f16" {
+		return t
+	}
+	if t.mayStayLow() {
+		t.lifts, t.when = formula.Number(0), formula.All(t.when, t.K.Le(unliftedTerms))
+		return t
+	}
+	t.Factors = slices.Clone(t.Factors)
+	side := t.Factors[len(t.Lefts):]
+	if t.program.Order != nil || slices.ContainsFunc(side, func(f factor) bool { return f.Mapped }) {
+		side = t.Factors[:len(t.Lefts)]
+	}
+	for i := range side {
+		side[i].liftsChunks, side[i].Mapped, side[i].Copied = true, false, false
+	}
+	return t
+}
+
+// Lifted is the C for a chunk of the factor, as wgmma takes it.
+func (f factor) Lifted(chunk string) string {
+	if f.liftsChunks {
+		return "kg_lifted(" + chunk + ")"
+	}
+	return chunk
+}
