@@ -268,7 +268,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __local T *a, __local T *scale, __
         }
     }
 #if N <= 4 && \
-        N * ((N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 4) <= 2500
+        N * ((N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 4) <= 500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
@@ -463,7 +463,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global T *a, __global T *scale, 
         }
     }
 #if N <= 4 && \
-        N * ((N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 4) <= 2500
+        N * ((N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 4) <= 500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
@@ -658,7 +658,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __local T *a, __local T *scale, __
         }
     }
 #if N <= 4 && \
-        N * ((N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 4) <= 2500
+        N * ((N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 4) <= 500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
@@ -853,7 +853,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global T *a, __global T *scale, 
         }
     }
 #if N <= 4 && \
-        N * ((N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 4) <= 2500
+        N * ((N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 4) <= 500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {

@@ -224,7 +224,7 @@ KG_INLINE kg_fault item_fn(T *a_row, T *a, T *scale, u64 *partials, u32 lane, u3
         }
     }
 #if N <= 4 && \
-        N * ((N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 4) <= 2500
+        N * ((N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 4) <= 500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {
@@ -418,7 +418,7 @@ KG_INLINE kg_fault item_fn(T *a_row, T *a, T *scale, u64 *partials, u32 lane, u3
         }
     }
 #if N <= 4 && \
-        N * ((N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 4) <= 2500
+        N * ((N + TEAM - 1) / TEAM * 3 + (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 4) <= 500
     #pragma unroll
 #endif
     for (i64 k = 0; k < N; k++) {

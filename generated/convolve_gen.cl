@@ -11,7 +11,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU, R = 20.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 5
+#define KG_PLAN 6
 #define R 20
 #define BLOCK 256
 #define UNROLL 1
@@ -28,7 +28,7 @@
 typedef long i64;
 typedef unsigned int u32;
 
-#if KG_PLAN >= 5
+#if KG_PLAN >= 6
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
@@ -36,9 +36,9 @@ typedef unsigned int u32;
 #define KG_UNROLL _Pragma("unroll")
 #endif
 
-#if KG_PLAN >= 5 && KG_PLAN <= 6
+#if KG_PLAN >= 6 && KG_PLAN <= 7
 #define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
-#elif KG_PLAN == 7
+#elif KG_PLAN == 8
 typedef unsigned char u8;
 #endif
 
@@ -82,7 +82,7 @@ KG_INLINE bool kg_gt_f32(float a, float b) {
 
 KG_INLINE float kg_abs_f32(float x) { return fabs(x); }
 
-#if KG_PLAN >= 5 && KG_PLAN <= 6
+#if KG_PLAN >= 6 && KG_PLAN <= 7
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -165,10 +165,10 @@ KG_INLINE float item_fn(const float *x, __global const float *w, float y, i64 x_
     }
     return y;
 }
-#elif KG_PLAN >= 5 && KG_PLAN <= 6
+#elif KG_PLAN >= 6 && KG_PLAN <= 7
 KG_INLINE float hasty_fn(__local const float *x, __global const float *w, float y, i64 x_pitch, bool *again) {
     float earlier = 0.0f;
-#if 2 * R + 1 <= 128 && (2 * R + 1) * (2 + (2 * R + 1)) <= 2500
+#if 2 * R + 1 <= 128 && (2 * R + 1) * (2 + (2 * R + 1)) <= 500
     #pragma unroll
 #endif
     for (i64 i = 0; i < (2 * (i64)R + 1); i++) {
@@ -227,10 +227,10 @@ KG_INLINE float item_fn(__local const float *x, __global const float *w, float y
     }
     return y;
 }
-#elif KG_PLAN == 7
+#elif KG_PLAN == 8
 KG_INLINE float item_fn(__global const float *x, __global const float *w, float y, i64 x_pitch) {
     float earlier = 0.0f;
-#if 2 * R + 1 <= 128 && (2 * R + 1) * (2 + (2 * R + 1)) <= 2500
+#if 2 * R + 1 <= 128 && (2 * R + 1) * (2 + (2 * R + 1)) <= 500
     #pragma unroll
 #endif
     for (i64 i = 0; i < (2 * (i64)R + 1); i++) {
@@ -306,7 +306,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void convolve_points
         y_buf[item] = item_fn(x_window, w_buf, 0, x_pitch);
     }
 }
-#elif KG_PLAN >= 5 && KG_PLAN <= 6
+#elif KG_PLAN >= 6 && KG_PLAN <= 7
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void convolve_tiles(i64 rows_arg, i64 cols_arg,
@@ -413,7 +413,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void convolve_tiles(
         }
     }
 }
-#elif KG_PLAN == 7
+#elif KG_PLAN == 8
 // A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void convolve_lines(i64 rows_arg, i64 cols_arg,

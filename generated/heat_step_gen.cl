@@ -14,7 +14,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 3
+#define KG_PLAN 4
 #define BLOCK 512
 #define UNROLL 8
 #define WIDTH 64
@@ -36,7 +36,7 @@ typedef long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 3) || KG_VARIANT == 1
+#if (KG_VARIANT == 0 && KG_PLAN >= 4) || KG_VARIANT == 1
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #endif
 
@@ -44,7 +44,7 @@ typedef unsigned int u32;
 typedef float T;
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_VARIANT == 1 && KG_PLAN != 3)
+#if (KG_VARIANT == 0 && KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_VARIANT == 1 && KG_PLAN != 3)
 #define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
 #endif
 
@@ -71,7 +71,7 @@ KG_INLINE T kg_max_T(T a, T b) {
 }
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_VARIANT == 1 && KG_PLAN != 3)
+#if (KG_VARIANT == 0 && KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_VARIANT == 1 && KG_PLAN != 3)
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -100,7 +100,7 @@ KG_INLINE void kg_await(void) {
     asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
 }
-#elif (KG_VARIANT == 0 && KG_PLAN == 5) || (KG_VARIANT == 1 && KG_PLAN == 3)
+#elif KG_PLAN == 3 || KG_PLAN == 6
 // Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
 #ifdef KG_SM
 #define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
@@ -176,7 +176,7 @@ KG_INLINE T share_fn(T rate, const T *x, T *y, i64 x_pitch, i64 x_plane) {
     }
     return kg_abs_T(change);
 }
-#elif (KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_VARIANT == 1 && KG_PLAN != 3)
+#elif (KG_VARIANT == 0 && KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_VARIANT == 1 && KG_PLAN != 3)
 KG_INLINE T hasty_fn(T rate, __local const T *x, T *y, i64 x_pitch, i64 x_plane, bool *again) {
     T at = x[x_plane + x_pitch + 1];
     T flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], (T)1) + bend_fn(x[x_plane + 1], at,
@@ -204,7 +204,7 @@ KG_INLINE T share_fn(T rate, __local const T *x, T *y, i64 x_pitch, i64 x_plane)
     }
     return kg_abs_T(change);
 }
-#elif (KG_VARIANT == 0 && KG_PLAN == 5) || (KG_VARIANT == 1 && KG_PLAN == 3)
+#elif KG_PLAN == 3 || KG_PLAN == 6
 KG_INLINE T share_fn(T rate, __global const T *x, T *y, i64 x_pitch, i64 x_plane) {
     T at = x[x_plane + x_pitch + 1];
     T flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], (T)1) + bend_fn(x[x_plane + 1], at,
@@ -304,7 +304,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void heat_step_point
 }
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN != 5) || (KG_VARIANT == 1 && KG_PLAN != 3)
+#if KG_PLAN <= 2 || (KG_PLAN >= 4 && KG_PLAN <= 5)
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void heat_step_finish(i64 planes_arg, i64 rows_arg,
         i64 cols_arg, T rate_arg, __global const char *restrict x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
         i64 y_buf_offset, __global char *residual_buf_base, i64 residual_buf_offset, i64 count,
@@ -333,7 +333,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void heat_step_finis
 }
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_VARIANT == 1 && KG_PLAN != 3)
+#if (KG_VARIANT == 0 && KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_VARIANT == 1 && KG_PLAN != 3)
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void heat_step_tiles(i64 planes_arg, i64 rows_arg,
@@ -450,7 +450,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void heat_step_tiles
     mine = kg_team0(mine, BLOCK, true, slots0);
     if (thread == 0) partials[get_group_id(0)] = mine;
 }
-#elif (KG_VARIANT == 0 && KG_PLAN == 5) || (KG_VARIANT == 1 && KG_PLAN == 3)
+#elif KG_PLAN == 3 || KG_PLAN == 6
 // A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void heat_step_lines(i64 planes_arg, i64 rows_arg,

@@ -15,8 +15,9 @@
 #ifndef KG_PLAN
 #define KG_VARIANT 0
 #define KG_PLAN 2
+#define VECTOR 4
 #define LARGE 0
-#define BLOCK 512
+#define BLOCK 128
 #define UNROLL 8
 #define WIDTH 64
 #define HEIGHT 8
@@ -45,13 +46,15 @@ typedef unsigned int u32;
 typedef float T;
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 2 && KG_PLAN <= 4) || (KG_VARIANT == 1 && KG_PLAN != 3)
+#if (KG_VARIANT == 0 && KG_PLAN >= 2 && KG_PLAN <= 5) || (KG_VARIANT == 1 && KG_PLAN != 3)
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
 #endif
 
 #if KG_VARIANT == 1
 typedef double T;
 typedef unsigned long long u64;
+#elif KG_VARIANT == 0 && KG_PLAN == 2
+typedef unsigned short u16;
 #endif
 
 #if KG_VARIANT == 0
@@ -71,7 +74,7 @@ KG_INLINE T kg_max_T(T a, T b) {
 }
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 2 && KG_PLAN <= 4) || (KG_VARIANT == 1 && KG_PLAN != 3)
+#if (KG_VARIANT == 0 && KG_PLAN >= 2 && KG_PLAN <= 5) || (KG_VARIANT == 1 && KG_PLAN != 3)
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -100,7 +103,38 @@ KG_INLINE void kg_await(void) {
     asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
 }
-#elif (KG_VARIANT == 0 && KG_PLAN == 5) || (KG_VARIANT == 1 && KG_PLAN == 3)
+#endif
+
+#if KG_VARIANT == 0 && KG_PLAN == 2
+typedef union { T at[16 / sizeof(T)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
+
+// The compiler may split a plain store into its elements.
+KG_INLINE void kg_store16(void *to, uint4 v) {
+    asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(v.x), "r"(v.y), "r"(v.z),
+            "r"(v.w) : "memory");
+}
+
+// Joins eight 16-bit elements in four instructions or none. Through a union, the compiler takes twenty.
+template <class any> KG_INLINE uint4 kg_paired(const any *at) {
+    u32 words[4];
+    KG_UNROLL for (int j = 0; j < 4; j++) {
+        asm("mov.b32 %0, {%1, %2};" : "=r"(words[j]) : "h"((u16)at[2 * j]), "h"((u16)at[2 * j + 1]));
+    }
+    return {words[0], words[1], words[2], words[3]};
+}
+
+KG_INLINE void kg_store8(void *to, uint2 v) {
+    asm volatile("st.global.v2.u32 [%0], {%1, %2};" ::"l"(to), "r"(v.x), "r"(v.y) : "memory");
+}
+
+KG_INLINE void kg_store_T(T *to, kg_vector_T value, bool aligned) {
+    const int bytes = aligned ? VECTOR * sizeof(*to) : 0;
+    if (bytes == 16) kg_store16(to, sizeof(*to) == 2 ? kg_paired(value.at) : value.bits128);
+    else if (bytes == 8) kg_store8(to, value.bits64);
+    else if (bytes == 4) *(u32 *)to = value.bits32;
+    else for (int j = 0; j < VECTOR; j++) to[j] = value.at[j];
+}
+#elif (KG_VARIANT == 0 && KG_PLAN == 6) || (KG_VARIANT == 1 && KG_PLAN == 3)
 // Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
 #define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
 #endif
@@ -158,7 +192,7 @@ KG_INLINE T result_fn(T combined) {
     return kg_max_T(maximum, (T)0);
 }
 
-#if (KG_VARIANT == 0 && KG_PLAN != 5) || (KG_VARIANT == 1 && KG_PLAN != 3)
+#if (KG_VARIANT == 0 && KG_PLAN != 6) || (KG_VARIANT == 1 && KG_PLAN != 3)
 KG_INLINE T share_fn(T rate, const T *x, T *y, i64 x_pitch, i64 x_plane) {
     T at = x[x_plane + x_pitch + 1];
     T flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], (T)1) + bend_fn(x[x_plane + 1], at,
@@ -178,7 +212,7 @@ KG_INLINE T share_fn(T rate, const T *x, T *y, i64 x_pitch, i64 x_plane) {
 }
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 2 && KG_PLAN <= 4) || (KG_VARIANT == 1 && KG_PLAN != 3)
+#if (KG_VARIANT == 0 && KG_PLAN >= 2 && KG_PLAN <= 5) || (KG_VARIANT == 1 && KG_PLAN != 3)
 KG_INLINE T hasty_fn(T rate, const T *x, T *y, i64 x_pitch, i64 x_plane, bool *again) {
     T at = x[x_plane + x_pitch + 1];
     T flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], (T)1) + bend_fn(x[x_plane + 1], at,
@@ -188,7 +222,7 @@ KG_INLINE T hasty_fn(T rate, const T *x, T *y, i64 x_pitch, i64 x_plane, bool *a
     *again = !kg_isfinite_T(*y) || *again;
     return kg_abs_T(change);
 }
-#elif (KG_VARIANT == 0 && KG_PLAN == 5) || (KG_VARIANT == 1 && KG_PLAN == 3)
+#elif (KG_VARIANT == 0 && KG_PLAN == 6) || (KG_VARIANT == 1 && KG_PLAN == 3)
 KG_INLINE T share_fn(T rate, const T *x, T *y, i64 x_pitch, i64 x_plane) {
     T at = x[x_plane + x_pitch + 1];
     T flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], (T)1) + bend_fn(x[x_plane + 1], at,
@@ -292,7 +326,138 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_finish(i64 planes_
     }
 }
 
-#if (KG_VARIANT == 0 && KG_PLAN == 2) || (KG_VARIANT == 1 && KG_PLAN == 0)
+#if KG_VARIANT == 0 && KG_PLAN == 2
+// A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
+// their windows share registers. The run is a vector wide.
+extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(i64 planes_arg, i64 rows_arg, i64 cols_arg,
+        T rate_arg, const T *__restrict__ x_buf, T *y_buf, T *residual_buf, i64 planes, i64 rows, i64 cols,
+        u8 *scratch) {
+    kg_await_pass();
+    const int thread = threadIdx.x;
+    __shared__ T slots0[(BLOCK + 31) / 32];
+    T *partials = (T *)scratch;
+    T mine = identity0_fn();
+    __shared__ T x_tile[PLANES_4 * ROWS_4 * PITCH_4] __align__(16);
+    const u32 group = blockIdx.x, across = (cols + WIDTH - 1) / WIDTH, down = (rows + HEIGHT - 1) / HEIGHT;
+    const int tx = (u32)thread * VECTOR % WIDTH, ty = (u32)thread * VECTOR / WIDTH;
+    const i64 left = (i64)(group % across) * WIDTH, top = (i64)(group / across % down) * HEIGHT;
+    const i64 front = (i64)(group / across / down) * DEPTH, stride = rows * cols, ahead = planes - front;
+    {
+        const int pixel = 1, width = 16 / sizeof(T);
+        const i64 z0 = front - (PLANES_4 - DEPTH) / 2, y0 = top - (ROWS_4 - HEIGHT) / 2;
+        const i64 x0 = (left - LEFT_4) * pixel, length = cols * pixel, corner = (z0 * rows + y0) * length + x0;
+        const int slabs = PLANES_4, slab = ROWS_4 * PITCH_4;
+        const i64 apart = rows * length;
+        const bool inside = (z0 | y0 | x0) >= 0 && z0 + PLANES_4 <= planes && y0 + ROWS_4 <= rows &&
+                x0 + PITCH_4 <= length;
+        const bool aligned = length % width == 0 && kg_aligned(x_buf, 16);
+        if (inside && aligned) {
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
+            #pragma unroll 8
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
+                const u32 dx = i % PITCH_4, dy = i / PITCH_4;
+                if (i >= slab || way >= ways) break;
+                const T *from = x_buf + corner + way * apart + dy * length + dx;
+                #pragma unroll 8
+                for (int s = 0; s < slabs; s += ways, from += ways * apart) {
+                    if (s + ways <= slabs || s + way < slabs) kg_fetch(x_tile + (s + way) * slab + i, from);
+                }
+            }
+        } else if (inside) {
+            const int places = slab, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
+            #pragma unroll 8
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place;
+                const u32 dx = i % PITCH_4, dy = i / PITCH_4;
+                if (i >= slab || way >= ways) break;
+                const T *from = x_buf + corner + way * apart + dy * length + dx;
+                #pragma unroll 8
+                for (int s = 0; s < slabs; s += ways, from += ways * apart) {
+                    if (s + ways <= slabs || s + way < slabs) kg_fetch_one_T(x_tile + (s + way) * slab + i, from);
+                }
+            }
+        } else {
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
+            KG_NO_UNROLL for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
+                const u32 dx = i % PITCH_4, dy = i / PITCH_4;
+                if (i >= slab || way >= ways) break;
+                const int spare = (LEFT_4 - 3 / 2) * pixel, end = PITCH_4 - spare - (int)dx;
+                const bool within = aligned && x0 + dx >= 0 && x0 + dx + width <= length;
+                const i64 y = kg_clamp(y0 + dy, rows);
+                const int stop = within ? 1 : KG_MIN(width, end);
+                KG_NO_UNROLL for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < stop; j++) {
+                    KG_NO_UNROLL for (int s = way; s < slabs; s += ways) {
+                        const i64 x = kg_clamp(left - LEFT_4 + (dx + j) / pixel, cols);
+                        const T *from = x_buf + y * length + x * pixel + (dx + j) % pixel;
+                        T *to = x_tile + s * slab + i + j;
+                        const i64 z = kg_clamp(z0 + s, planes);
+                        if (within) kg_fetch(to, from + z * apart);
+                        else kg_fetch_one_T(to, from + z * apart);
+                    }
+                }
+            }
+        }
+    }
+    const i64 first = (front * rows + top + ty) * cols + left + tx;
+    const int count = left + tx < cols && top + ty < rows ? KG_MIN(ahead, UNROLL) : 0;
+    const int x_pitch = 3 + VECTOR - 1, x_plane = 3 * x_pitch;
+    const int x_span = 27 / 3 * x_pitch;
+    T x_patch[(UNROLL - 1) * 3 * (3 + VECTOR - 1) + 27 / 3 * (3 + VECTOR - 1)];
+    const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(T));
+    bool again = count != UNROLL;
+    kg_vector_T y_own[UNROLL];
+    kg_await();
+    __syncthreads();
+    if (!again) {
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            const int dz = u, dy = ty;
+            const int dx = tx;
+            const T *x_corner = x_tile + (dz * ROWS_4 + dy) * PITCH_4 + (dx + LEFT_4 - 3 / 2);
+            T *x_start = x_patch + u * x_plane;
+            KG_UNROLL for (int i = 0; i < x_span; i++) {
+                const int line = i / x_pitch, height = x_plane / x_pitch;
+                const int at = (line / height * ROWS_4 + line % height) * PITCH_4 + i % x_pitch;
+                if (u == 0 || i >= x_span - x_plane) x_start[i] = x_corner[at];
+            }
+            KG_UNROLL for (int side = 0; side < VECTOR; side++) {
+                T *x_window = x_start + side;
+                T y_new = 0;
+                mine = combine0_fn(mine, hasty_fn(rate_arg, x_window, &y_new, x_pitch, x_plane, &again));
+                y_own[u].at[side] = y_new;
+            }
+        }
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            kg_store_T(y_buf + first + u * stride, y_own[u], aligned);
+        }
+    }
+    if (again) {
+        mine = identity0_fn();
+        KG_NO_UNROLL for (int turn = 0; turn < count * VECTOR; turn++) {
+            const int u = turn / VECTOR;
+            const i64 item = first + u * stride + turn % VECTOR;
+            const int dz = u, dy = ty;
+            const int dx = tx + turn % VECTOR;
+            const T *x_corner = x_tile + (dz * ROWS_4 + dy) * PITCH_4 + (dx + LEFT_4 - 3 / 2);
+            T *x_window = x_patch;
+            KG_UNROLL for (int i = 0; i < x_span; i++) {
+                const int line = i / x_pitch, height = x_plane / x_pitch;
+                const int at = (line / height * ROWS_4 + line % height) * PITCH_4 + i % x_pitch;
+                if (i % x_pitch < 3) x_window[i] = x_corner[at];
+            }
+            T y_new = 0;
+            mine = combine0_fn(mine, share_fn(rate_arg, x_window, &y_new, x_pitch, x_plane));
+            y_buf[item] = y_new;
+        }
+    }
+    mine = kg_team0(mine, BLOCK, true, slots0);
+    if (thread == 0) partials[blockIdx.x] = mine;
+}
+#elif (KG_VARIANT == 0 && KG_PLAN == 3) || (KG_VARIANT == 1 && KG_PLAN == 0)
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(i64 planes_arg, i64 rows_arg, i64 cols_arg,
@@ -408,7 +573,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(i64 planes_a
             KG_UNROLL for (int i = 0; i < 27; i++) {
                 const int line = i / x_pitch, height = x_plane / x_pitch;
                 const int at = (line / height * ROWS_4 + line % height) * PITCH_4 + i % x_pitch;
-                x_window[i] = x_corner[at];
+                if (i % x_pitch < 3) x_window[i] = x_corner[at];
             }
             T y_new = 0;
             mine = combine0_fn(mine, share_fn(rate_arg, x_window, &y_new, x_pitch, x_plane));
@@ -418,7 +583,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(i64 planes_a
     mine = kg_team0(mine, BLOCK, true, slots0);
     if (thread == 0) partials[blockIdx.x] = mine;
 }
-#elif (KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_VARIANT == 1 && KG_PLAN >= 1 && KG_PLAN <= 2)
+#elif (KG_VARIANT == 0 && KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_VARIANT == 1 && KG_PLAN >= 1 && KG_PLAN <= 2)
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(i64 planes_arg, i64 rows_arg, i64 cols_arg,
@@ -531,7 +696,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(i64 planes_a
     mine = kg_team0(mine, BLOCK, true, slots0);
     if (thread == 0) partials[blockIdx.x] = mine;
 }
-#elif (KG_VARIANT == 0 && KG_PLAN == 5) || (KG_VARIANT == 1 && KG_PLAN == 3)
+#elif (KG_VARIANT == 0 && KG_PLAN == 6) || (KG_VARIANT == 1 && KG_PLAN == 3)
 // A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_lines(i64 planes_arg, i64 rows_arg, i64 cols_arg,

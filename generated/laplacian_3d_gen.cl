@@ -12,7 +12,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 3
+#define KG_PLAN 4
 #define BLOCK 512
 #define UNROLL 8
 #define WIDTH 64
@@ -27,11 +27,11 @@
 #define KG_INLINE static inline __attribute__((always_inline))
 typedef long i64;
 
-#if KG_VARIANT == 0 || (KG_VARIANT == 1 && KG_PLAN != 3)
+#if KG_PLAN != 3
 typedef unsigned int u32;
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 3) || KG_VARIANT == 1
+#if (KG_VARIANT == 0 && KG_PLAN >= 4) || KG_VARIANT == 1
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
@@ -41,7 +41,7 @@ typedef unsigned int u32;
 typedef float T;
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_VARIANT == 1 && KG_PLAN != 3)
+#if (KG_VARIANT == 0 && KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_VARIANT == 1 && KG_PLAN != 3)
 #define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
 #endif
 
@@ -53,7 +53,7 @@ typedef unsigned long u64;
 #define KG_UNROLL _Pragma("unroll")
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN == 5) || (KG_VARIANT == 1 && KG_PLAN == 3)
+#if KG_PLAN == 3 || KG_PLAN == 6
 typedef unsigned char u8;
 #endif
 
@@ -62,7 +62,7 @@ KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_VARIANT == 1 && KG_PLAN != 3)
+#if (KG_VARIANT == 0 && KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_VARIANT == 1 && KG_PLAN != 3)
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -94,7 +94,7 @@ KG_INLINE void kg_await(void) {
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
-#elif (KG_VARIANT == 0 && KG_PLAN == 5) || (KG_VARIANT == 1 && KG_PLAN == 3)
+#elif KG_PLAN == 3 || KG_PLAN == 6
 // Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
 #ifdef KG_SM
 #define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
@@ -129,7 +129,7 @@ KG_INLINE T item_fn(const T *x, T y, i64 x_pitch, i64 x_plane) {
     }
     return y;
 }
-#elif (KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_VARIANT == 1 && KG_PLAN != 3)
+#elif (KG_VARIANT == 0 && KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_VARIANT == 1 && KG_PLAN != 3)
 KG_INLINE T hasty_fn(__local const T *x, T y, i64 x_pitch, i64 x_plane, bool *again) {
     T at = x[x_plane + x_pitch + 1];
     y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], (T)1) + bend_fn(x[x_plane + 1], at,
@@ -150,7 +150,7 @@ KG_INLINE T item_fn(__local const T *x, T y, i64 x_pitch, i64 x_plane) {
     }
     return y;
 }
-#elif (KG_VARIANT == 0 && KG_PLAN == 5) || (KG_VARIANT == 1 && KG_PLAN == 3)
+#elif KG_PLAN == 3 || KG_PLAN == 6
 KG_INLINE T item_fn(__global const T *x, T y, i64 x_pitch, i64 x_plane) {
     T at = x[x_plane + x_pitch + 1];
     y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], (T)1) + bend_fn(x[x_plane + 1], at,
@@ -198,7 +198,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_3D_po
         y_buf[item] = item_fn(x_window, 0, x_pitch, x_plane);
     }
 }
-#elif (KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_VARIANT == 1 && KG_PLAN != 3)
+#elif (KG_VARIANT == 0 && KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_VARIANT == 1 && KG_PLAN != 3)
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_3D_tiles(i64 planes_arg, i64 rows_arg,
@@ -303,7 +303,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_3D_ti
         }
     }
 }
-#elif (KG_VARIANT == 0 && KG_PLAN == 5) || (KG_VARIANT == 1 && KG_PLAN == 3)
+#elif KG_PLAN == 3 || KG_PLAN == 6
 // A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_3D_lines(i64 planes_arg, i64 rows_arg,

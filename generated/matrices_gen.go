@@ -5244,364 +5244,7 @@ var kgSwiGLU = launch.Kernel{
 				Args:   []string{"$items", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
-		Variants: []int{1},
-		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && " +
-			"($items > 128 && N > 32) && " +
-			"ceildiv(ceildiv($items, 256) * ceildiv(N, 128), $units / 2) * 100 <= " +
-			"ceildiv(ceildiv($items, 128) * ceildiv(N, 128), $units) * " +
-			"min(128 + (K % 8 == 0 && !(K * 2 % 128 == 0)) * 20, 99) && (K % 8 == 0 && $aligned % 2) && " +
-			"where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
-			"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
-			"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) <= $scratchLimit && " +
-			"max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "LIFTS = 1", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8",
-			"STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 32", "VECTOR = 8",
-			"RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232",
-			"CLUSTER = 2", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192", "STAGES = 4", "EACH = 2"},
-		Values: []string{"rows = $items", "count = ceildiv($items, 256) * ceildiv(N, 128)",
-			"tail = $count % ($units / 2)",
-			"span = ceildiv(ceildiv($INNER, " +
-				"$cuts($tail, $units / 2, $INNER, 1024, " +
-				"min($INNER / 512, ($scratchLimit - " +
-				"(where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
-				"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
-				"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0))) / " +
-				"(max($tail, 1) * 32768 * 8)))), 64) * 64", "parts = ceildiv($INNER, $span)",
-			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
-			"pending = ($works - $whole) * 32768", "leftStart = $pending * 8",
-			"leftPacked = !(K % 8 == 0 && $aligned % 2)",
-			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 64) * 128), 0)",
-			"rightPacked = !(K % 8 == 0 && $aligned / 2 % 2)",
-			"right1Start = $rightStart + where($rightPacked, N * (ceildiv(K, 64) * 128), 0)",
-			"right1Packed = !(K % 8 == 0 && $aligned / 4 % 2)",
-			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
-		Scratch:  "$right1Start + where($right1Packed, N * (ceildiv(K, 64) * 128), 0)",
-		Overlaps: true,
-		Passes: []launch.Pass{
-			{Entry: "swi_GLU_pack_right", Block: "384",
-				Groups: "where($rightPacked, ceildiv(N, 192) * ceildiv(K * 2, 128), 0)",
-				Args:   []string{"$rows", "$rightStart"}},
-			{Entry: "swi_GLU_pack_right1", Block: "384",
-				Groups: "where($right1Packed, ceildiv(N, 192) * ceildiv(K * 2, 128), 0)",
-				Args:   []string{"$rows", "$right1Start"}},
-			{Entry: "swi_GLU_groups", Block: "384", Groups: "min($works, $units / 2) * 2",
-				Args:   []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$works"},
-				Shared: "197632", Maps: [][6]string{
-					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "$items", "1",
-						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
-					{"where($rightPacked, -1 - $rightStart, 1)", "K * 2", "N", "1",
-						"where($rightPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
-					{"where($right1Packed, -1 - $right1Start, 2)", "K * 2", "N", "1",
-						"where($right1Packed, ceildiv(K, 64) * 128, K * 2)", "0"},
-				}},
-			{Entry: "swi_GLU_finish", Block: "384",
-				Groups: "($works - $whole) / $parts * ceildiv(32768, 384 / $joiners * 2)",
-				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
-		},
-	}, {
-		Variants: []int{1},
-		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && " +
-			"($items > 128 && N > 32) && " +
-			"ceildiv(ceildiv($items, 256) * ceildiv(N, 128), $units / 2) * 100 <= " +
-			"ceildiv(ceildiv($items, 128) * ceildiv(N, 128), $units) * " +
-			"min(128 + (K % 8 == 0 && !(K * 2 % 128 == 0)) * 20, 99) && " +
-			"!(N > where(K % 8 == 0 && $aligned % 2, 1024, 256) && " +
-			"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
-			"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) + $items * " +
-			"(ceildiv(K, 64) * 128) <= $scratchLimit) && " +
-			"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
-			"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
-			"where(N > where(K % 8 == 0 && $aligned % 2, 1024, 256) && " +
-			"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
-			"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) + $items * " +
-			"(ceildiv(K, 64) * 128) <= $scratchLimit, $items * (ceildiv(K, 64) * 128), 0) <= $scratchLimit && " +
-			"max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "LIFTS = 1", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8",
-			"STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 32", "VECTOR = 8",
-			"RUN = 8192", "BAND = 8", "BLOCK = 512", "PRODUCER_REGISTERS = 80", "CONSUMER_REGISTERS = 176",
-			"CLUSTER = 2", "PRODUCERS = 2", "RESIDENT = 1", "LINES = 256", "STAGES = 4", "EACH = 2"},
-		Values: []string{"rows = $items", "count = ceildiv($items, 256) * ceildiv(N, 128)",
-			"tail = $count % ($units / 2)",
-			"span = ceildiv(ceildiv($INNER, " +
-				"$cuts($tail, $units / 2, $INNER, 1024, " +
-				"min($INNER / 512, ($scratchLimit - " +
-				"(where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
-				"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
-				"where(N > where(K % 8 == 0 && $aligned % 2, 1024, 256) && " +
-				"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
-				"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) + $items * " +
-				"(ceildiv(K, 64) * 128) <= $scratchLimit, $items * (ceildiv(K, 64) * 128), 0))) / " +
-				"(max($tail, 1) * 32768 * 8)))), 64) * 64", "parts = ceildiv($INNER, $span)",
-			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
-			"pending = ($works - $whole) * 32768", "leftStart = $pending * 8",
-			"leftPacked = N > where(K % 8 == 0 && $aligned % 2, 1024, 256) && " +
-				"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
-				"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) + $items * " +
-				"(ceildiv(K, 64) * 128) <= $scratchLimit", "leftWhole = K % 8 == 0 && $aligned % 2",
-			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 64) * 128), 0)",
-			"rightPacked = !(K % 8 == 0 && $aligned / 2 % 2)",
-			"right1Start = $rightStart + where($rightPacked, N * (ceildiv(K, 64) * 128), 0)",
-			"right1Packed = !(K % 8 == 0 && $aligned / 4 % 2)",
-			"joiners = min(min(floorpow2($parts / 8), 512), 8)"},
-		Scratch:  "$right1Start + where($right1Packed, N * (ceildiv(K, 64) * 128), 0)",
-		Overlaps: true,
-		Passes: []launch.Pass{
-			{Entry: "swi_GLU_pack_left", Block: "512",
-				Groups: "where($leftPacked, ceildiv($items, 256) * ceildiv(K * 2, 128), 0)",
-				Args:   []string{"$rows", "$leftStart"}},
-			{Entry: "swi_GLU_pack_right", Block: "512",
-				Groups: "where($rightPacked, ceildiv(N, 256) * ceildiv(K * 2, 128), 0)",
-				Args:   []string{"$rows", "$rightStart"}},
-			{Entry: "swi_GLU_pack_right1", Block: "512",
-				Groups: "where($right1Packed, ceildiv(N, 256) * ceildiv(K * 2, 128), 0)",
-				Args:   []string{"$rows", "$right1Start"}},
-			{Entry: "swi_GLU_groups", Block: "512", Groups: "min($works, $units / 2) * 2",
-				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$works",
-					"$leftPacked", "$leftWhole"}, Shared: "197632", Maps: [][6]string{
-					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "$items", "$leftPacked",
-						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
-					{"where($rightPacked, -1 - $rightStart, 1)", "K * 2", "N", "1",
-						"where($rightPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
-					{"where($right1Packed, -1 - $right1Start, 2)", "K * 2", "N", "1",
-						"where($right1Packed, ceildiv(K, 64) * 128, K * 2)", "0"},
-				}},
-			{Entry: "swi_GLU_finish", Block: "512",
-				Groups: "($works - $whole) / $parts * ceildiv(32768, 512 / $joiners * 2)",
-				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
-		},
-	}, {
-		Variants: []int{1},
-		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && " +
-			"($items > 128 && N > 32) && " +
-			"ceildiv(ceildiv($items, 256) * ceildiv(N, 128), $units / 2) * 100 <= " +
-			"ceildiv(ceildiv($items, 128) * ceildiv(N, 128), $units) * " +
-			"min(128 + (K % 8 == 0 && !(K * 2 % 128 == 0)) * 20, 99) && " +
-			"$items * (ceildiv(K, 64) * 128) + " +
-			"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
-			"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) <= $scratchLimit && " +
-			"max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "LIFTS = 1", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8",
-			"STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 32", "VECTOR = 8",
-			"RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232",
-			"CLUSTER = 2", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192", "STAGES = 4", "EACH = 2"},
-		Values: []string{"rows = $items", "count = ceildiv($items, 256) * ceildiv(N, 128)",
-			"tail = $count % ($units / 2)",
-			"span = ceildiv(ceildiv($INNER, " +
-				"$cuts($tail, $units / 2, $INNER, 1024, " +
-				"min($INNER / 512, ($scratchLimit - " +
-				"($items * (ceildiv(K, 64) * 128) + " +
-				"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
-				"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0))) / " +
-				"(max($tail, 1) * 32768 * 8)))), 64) * 64", "parts = ceildiv($INNER, $span)",
-			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
-			"pending = ($works - $whole) * 32768", "leftStart = $pending * 8",
-			"rightStart = $leftStart + $items * (ceildiv(K, 64) * 128)",
-			"rightPacked = !(K % 8 == 0 && $aligned / 2 % 2)",
-			"right1Start = $rightStart + where($rightPacked, N * (ceildiv(K, 64) * 128), 0)",
-			"right1Packed = !(K % 8 == 0 && $aligned / 4 % 2)",
-			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
-		Scratch:  "$right1Start + where($right1Packed, N * (ceildiv(K, 64) * 128), 0)",
-		Overlaps: true,
-		Passes: []launch.Pass{
-			{Entry: "swi_GLU_pack_left", Block: "384", Groups: "ceildiv($items, 192) * ceildiv(K * 2, 128)",
-				Args: []string{"$rows", "$leftStart"}},
-			{Entry: "swi_GLU_pack_right", Block: "384",
-				Groups: "where($rightPacked, ceildiv(N, 192) * ceildiv(K * 2, 128), 0)",
-				Args:   []string{"$rows", "$rightStart"}},
-			{Entry: "swi_GLU_pack_right1", Block: "384",
-				Groups: "where($right1Packed, ceildiv(N, 192) * ceildiv(K * 2, 128), 0)",
-				Args:   []string{"$rows", "$right1Start"}},
-			{Entry: "swi_GLU_groups", Block: "384", Groups: "min($works, $units / 2) * 2",
-				Args:   []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$works"},
-				Shared: "197632", Maps: [][6]string{
-					{"-1 - $leftStart", "K * 2", "$items", "1", "ceildiv(K, 64) * 128", "0"},
-					{"where($rightPacked, -1 - $rightStart, 1)", "K * 2", "N", "1",
-						"where($rightPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
-					{"where($right1Packed, -1 - $right1Start, 2)", "K * 2", "N", "1",
-						"where($right1Packed, ceildiv(K, 64) * 128, K * 2)", "0"},
-				}},
-			{Entry: "swi_GLU_finish", Block: "384",
-				Groups: "($works - $whole) / $parts * ceildiv(32768, 384 / $joiners * 2)",
-				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
-		},
-	}, {
-		Variants: []int{1},
-		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && " +
-			"($items > 64 || $items > 16 && K * N > 4194304) && " +
-			"(N > 32 || $items * K > 4194304 && K % 8 == 0 && !(K % 8 == 0)) && (K % 8 == 0 && $aligned % 2) && " +
-			"where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
-			"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
-			"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) <= $scratchLimit && " +
-			"max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "LIFTS = 1", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8",
-			"STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 32", "VECTOR = 8",
-			"RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232",
-			"CLUSTER = 1", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192", "STAGES = 4", "EACH = 2"},
-		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
-			"tail = $count % $units",
-			"span = ceildiv(ceildiv($INNER, " +
-				"$cuts($tail, $units, $INNER, 1024, " +
-				"min($INNER / 512, ($scratchLimit - " +
-				"(where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
-				"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
-				"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0))) / " +
-				"(max($tail, 1) * 16384 * 8)))), 64) * 64", "parts = ceildiv($INNER, $span)",
-			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
-			"pending = ($works - $whole) * 16384", "leftStart = $pending * 8",
-			"leftPacked = !(K % 8 == 0 && $aligned % 2)",
-			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 64) * 128), 0)",
-			"rightPacked = !(K % 8 == 0 && $aligned / 2 % 2)",
-			"right1Start = $rightStart + where($rightPacked, N * (ceildiv(K, 64) * 128), 0)",
-			"right1Packed = !(K % 8 == 0 && $aligned / 4 % 2)",
-			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
-		Scratch:  "$right1Start + where($right1Packed, N * (ceildiv(K, 64) * 128), 0)",
-		Overlaps: true,
-		Passes: []launch.Pass{
-			{Entry: "swi_GLU_pack_right", Block: "384",
-				Groups: "where($rightPacked, ceildiv(N, 192) * ceildiv(K * 2, 128), 0)",
-				Args:   []string{"$rows", "$rightStart"}},
-			{Entry: "swi_GLU_pack_right1", Block: "384",
-				Groups: "where($right1Packed, ceildiv(N, 192) * ceildiv(K * 2, 128), 0)",
-				Args:   []string{"$rows", "$right1Start"}},
-			{Entry: "swi_GLU_groups", Block: "384", Groups: "min($works, $units)",
-				Args:   []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$works"},
-				Shared: "197632", Maps: [][6]string{
-					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "$items", "1",
-						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
-					{"where($rightPacked, -1 - $rightStart, 1)", "K * 2", "N", "1",
-						"where($rightPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
-					{"where($right1Packed, -1 - $right1Start, 2)", "K * 2", "N", "1",
-						"where($right1Packed, ceildiv(K, 64) * 128, K * 2)", "0"},
-				}},
-			{Entry: "swi_GLU_finish", Block: "384",
-				Groups: "($works - $whole) / $parts * ceildiv(16384, 384 / $joiners * 2)",
-				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
-		},
-	}, {
-		Variants: []int{1},
-		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && " +
-			"($items > 64 || $items > 16 && K * N > 4194304) && " +
-			"(N > 32 || $items * K > 4194304 && K % 8 == 0 && !(K % 8 == 0)) && " +
-			"!(N > where(K % 8 == 0 && $aligned % 2, 1024, 256) && " +
-			"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
-			"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) + $items * " +
-			"(ceildiv(K, 64) * 128) <= $scratchLimit) && " +
-			"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
-			"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
-			"where(N > where(K % 8 == 0 && $aligned % 2, 1024, 256) && " +
-			"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
-			"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) + $items * " +
-			"(ceildiv(K, 64) * 128) <= $scratchLimit, $items * (ceildiv(K, 64) * 128), 0) <= $scratchLimit && " +
-			"max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "LIFTS = 1", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8",
-			"STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 32", "VECTOR = 8",
-			"RUN = 8192", "BAND = 8", "BLOCK = 512", "PRODUCER_REGISTERS = 80", "CONSUMER_REGISTERS = 176",
-			"CLUSTER = 1", "PRODUCERS = 2", "RESIDENT = 1", "LINES = 256", "STAGES = 4", "EACH = 2"},
-		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
-			"tail = $count % $units",
-			"span = ceildiv(ceildiv($INNER, " +
-				"$cuts($tail, $units, $INNER, 1024, " +
-				"min($INNER / 512, ($scratchLimit - " +
-				"(where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
-				"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
-				"where(N > where(K % 8 == 0 && $aligned % 2, 1024, 256) && " +
-				"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
-				"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) + $items * " +
-				"(ceildiv(K, 64) * 128) <= $scratchLimit, $items * (ceildiv(K, 64) * 128), 0))) / " +
-				"(max($tail, 1) * 16384 * 8)))), 64) * 64", "parts = ceildiv($INNER, $span)",
-			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
-			"pending = ($works - $whole) * 16384", "leftStart = $pending * 8",
-			"leftPacked = N > where(K % 8 == 0 && $aligned % 2, 1024, 256) && " +
-				"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
-				"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) + $items * " +
-				"(ceildiv(K, 64) * 128) <= $scratchLimit", "leftWhole = K % 8 == 0 && $aligned % 2",
-			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 64) * 128), 0)",
-			"rightPacked = !(K % 8 == 0 && $aligned / 2 % 2)",
-			"right1Start = $rightStart + where($rightPacked, N * (ceildiv(K, 64) * 128), 0)",
-			"right1Packed = !(K % 8 == 0 && $aligned / 4 % 2)",
-			"joiners = min(min(floorpow2($parts / 8), 512), 8)"},
-		Scratch:  "$right1Start + where($right1Packed, N * (ceildiv(K, 64) * 128), 0)",
-		Overlaps: true,
-		Passes: []launch.Pass{
-			{Entry: "swi_GLU_pack_left", Block: "512",
-				Groups: "where($leftPacked, ceildiv($items, 256) * ceildiv(K * 2, 128), 0)",
-				Args:   []string{"$rows", "$leftStart"}},
-			{Entry: "swi_GLU_pack_right", Block: "512",
-				Groups: "where($rightPacked, ceildiv(N, 256) * ceildiv(K * 2, 128), 0)",
-				Args:   []string{"$rows", "$rightStart"}},
-			{Entry: "swi_GLU_pack_right1", Block: "512",
-				Groups: "where($right1Packed, ceildiv(N, 256) * ceildiv(K * 2, 128), 0)",
-				Args:   []string{"$rows", "$right1Start"}},
-			{Entry: "swi_GLU_groups", Block: "512", Groups: "min($works, $units)",
-				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$works",
-					"$leftPacked", "$leftWhole"}, Shared: "197632", Maps: [][6]string{
-					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "$items", "$leftPacked",
-						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
-					{"where($rightPacked, -1 - $rightStart, 1)", "K * 2", "N", "1",
-						"where($rightPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
-					{"where($right1Packed, -1 - $right1Start, 2)", "K * 2", "N", "1",
-						"where($right1Packed, ceildiv(K, 64) * 128, K * 2)", "0"},
-				}},
-			{Entry: "swi_GLU_finish", Block: "512",
-				Groups: "($works - $whole) / $parts * ceildiv(16384, 512 / $joiners * 2)",
-				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
-		},
-	}, {
-		Variants: []int{1},
-		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && " +
-			"($items > 64 || $items > 16 && K * N > 4194304) && " +
-			"(N > 32 || $items * K > 4194304 && K % 8 == 0 && !(K % 8 == 0)) && " +
-			"$items * (ceildiv(K, 64) * 128) + " +
-			"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
-			"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) <= $scratchLimit && " +
-			"max(max($items, N), K) <= 268435455",
-		Constants: []string{"K = K", "N = N", "LIFTS = 1", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8",
-			"STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 32", "VECTOR = 8",
-			"RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232",
-			"CLUSTER = 1", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192", "STAGES = 4", "EACH = 2"},
-		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
-			"tail = $count % $units",
-			"span = ceildiv(ceildiv($INNER, " +
-				"$cuts($tail, $units, $INNER, 1024, " +
-				"min($INNER / 512, ($scratchLimit - " +
-				"($items * (ceildiv(K, 64) * 128) + " +
-				"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
-				"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0))) / " +
-				"(max($tail, 1) * 16384 * 8)))), 64) * 64", "parts = ceildiv($INNER, $span)",
-			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
-			"pending = ($works - $whole) * 16384", "leftStart = $pending * 8",
-			"rightStart = $leftStart + $items * (ceildiv(K, 64) * 128)",
-			"rightPacked = !(K % 8 == 0 && $aligned / 2 % 2)",
-			"right1Start = $rightStart + where($rightPacked, N * (ceildiv(K, 64) * 128), 0)",
-			"right1Packed = !(K % 8 == 0 && $aligned / 4 % 2)",
-			"joiners = min(min(floorpow2($parts / 8), 384), 8)"},
-		Scratch:  "$right1Start + where($right1Packed, N * (ceildiv(K, 64) * 128), 0)",
-		Overlaps: true,
-		Passes: []launch.Pass{
-			{Entry: "swi_GLU_pack_left", Block: "384", Groups: "ceildiv($items, 192) * ceildiv(K * 2, 128)",
-				Args: []string{"$rows", "$leftStart"}},
-			{Entry: "swi_GLU_pack_right", Block: "384",
-				Groups: "where($rightPacked, ceildiv(N, 192) * ceildiv(K * 2, 128), 0)",
-				Args:   []string{"$rows", "$rightStart"}},
-			{Entry: "swi_GLU_pack_right1", Block: "384",
-				Groups: "where($right1Packed, ceildiv(N, 192) * ceildiv(K * 2, 128), 0)",
-				Args:   []string{"$rows", "$right1Start"}},
-			{Entry: "swi_GLU_groups", Block: "384", Groups: "min($works, $units)",
-				Args:   []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$works"},
-				Shared: "197632", Maps: [][6]string{
-					{"-1 - $leftStart", "K * 2", "$items", "1", "ceildiv(K, 64) * 128", "0"},
-					{"where($rightPacked, -1 - $rightStart, 1)", "K * 2", "N", "1",
-						"where($rightPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
-					{"where($right1Packed, -1 - $right1Start, 2)", "K * 2", "N", "1",
-						"where($right1Packed, ceildiv(K, 64) * 128, K * 2)", "0"},
-				}},
-			{Entry: "swi_GLU_finish", Block: "384",
-				Groups: "($works - $whole) / $parts * ceildiv(16384, 384 / $joiners * 2)",
-				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
-		},
-	}, {
-		Variants: []int{0},
-		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && " +
+		When: "{$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && " +
 			"($items > 128 && N > 32) && " +
 			"ceildiv(ceildiv($items, 256) * ceildiv(N, 128), $units / 2) * 100 <= " +
 			"ceildiv(ceildiv($items, 128) * ceildiv(N, 128), $units) * " +
@@ -5609,7 +5252,15 @@ var kgSwiGLU = launch.Kernel{
 			"&& where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
 			"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
 			"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) <= $scratchLimit && " +
-			"max(max($items, N), K) <= 268435455",
+			"max(max($items, N), K) <= 268435455; $tensorCores >= 2 && " +
+			"ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && ($items > 128 && N > 32) && " +
+			"ceildiv(ceildiv($items, 256) * ceildiv(N, 128), $units / 2) * 100 <= " +
+			"ceildiv(ceildiv($items, 128) * ceildiv(N, 128), $units) * " +
+			"min(128 + (K % 8 == 0 && !(K * 2 % 128 == 0)) * 20 + (K % 8 == 0 && !(K * 2 % 128 == 0)) * 20, 99) " +
+			"&& where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
+			"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
+			"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) <= $scratchLimit && " +
+			"max(max($items, N), K) <= 268435455 && K <= 1048576}",
 		Constants: []string{"K = K", "N = N", "LIFTS = 0", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8",
 			"STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 32", "VECTOR = 8",
 			"RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232",
@@ -5658,14 +5309,20 @@ var kgSwiGLU = launch.Kernel{
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners"}},
 		},
 	}, {
-		Variants: []int{0},
-		When: "$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && " +
+		When: "{$tensorCores >= 2 && ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && " +
 			"($items > 64 || $items > 16 && K * N > 4194304) && " +
 			"(N > 32 || $items * K > 4194304 && K % 8 == 0 && !(K % 8 == 0)) && " +
 			"where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
 			"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
 			"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) <= $scratchLimit && " +
-			"max(max($items, N), K) <= 268435455",
+			"max(max($items, N), K) <= 268435455; $tensorCores >= 2 && " +
+			"ceildiv($items, 128) * ceildiv(N, 128) * K > 2048 && " +
+			"($items > 64 || $items > 16 && K * N > 4194304) && " +
+			"(N > 32 || $items * K > 4194304 && K % 8 == 0 && !(K % 8 == 0)) && " +
+			"where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
+			"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
+			"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) <= $scratchLimit && " +
+			"max(max($items, N), K) <= 268435455 && K <= 1048576}",
 		Constants: []string{"K = K", "N = N", "LIFTS = 0", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8",
 			"STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 32", "VECTOR = 8",
 			"RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232",

@@ -866,7 +866,7 @@ KG_INLINE kg_fault item_fn(__global const T *a, __global const T *b, __global T 
                 m[(i * ((i64)N + 1) + i_2) * LANES] = (T)0;
             }
         }
-#if N <= 128 && N * (N + N * 2 + 5) <= 2500
+#if N <= 128 && N * (N + N * 2 + 5) <= 500
         #pragma unroll
 #endif
         for (i64 i = 0; i < N; i++) {

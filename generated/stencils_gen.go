@@ -202,6 +202,20 @@ var kgConvolve = launch.Kernel{
 		Passes: []launch.Pass{{Entry: "convolve_tiles", Block: "$BLOCK", Groups: "$count",
 			Args: []string{"$rows", "$cols"}}},
 	}, {
+		When: "(2 * R + 1) * (2 * R + 1) <= 100 && !$cpu && $manyRegisters && $extent1 % 4 == 0 && " +
+			"$extent1 >= 96 && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
+		Constants: []string{"R = R", "VECTOR = 4", "LARGE = (2 * R + 1) * (2 * R + 1) > 64",
+			"BLOCK = min(where($LARGE, 128, 128), $maxBlock)",
+			"UNROLL = floorpow2(min(16384 / " +
+				"(min((2 * R + 1) * (min((2 * R + 1) * 9, 1073741824) + 2), 1073741824) + 6), 8))",
+			"WIDTH = min($BLOCK, 32) * 4", "HEIGHT = $BLOCK / min($BLOCK, 32) * $UNROLL", "DEPTH = 1",
+			"LEFT_2 = ceildiv((2 * R + 1) / 2, 4) * 4", "PITCH_2 = $WIDTH + $LEFT_2 * 2",
+			"ROWS_2 = $HEIGHT + (2 * R + 1) / 2 * 2", "PLANES_2 = 1"},
+		Values: []string{"rows = $extent0", "cols = $extent1",
+			"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Passes: []launch.Pass{{Entry: "convolve_tiles", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$rows", "$cols"}}},
+	}, {
 		When: "$manyRegisters && (2 * R + 1) * (2 * R + 1) <= 100 && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && " +
 			"$BLOCK >= 16",
 		Constants: []string{"R = R", "LARGE = (2 * R + 1) * (2 * R + 1) > 64",
@@ -352,6 +366,17 @@ var kgMedian = launch.Kernel{
 		Passes: []launch.Pass{{Entry: "median_tiles", Block: "$BLOCK", Groups: "$count",
 			Args: []string{"$rows", "$cols"}}},
 	}, {
+		Variants: []int{1},
+		When: "!$cpu && $manyRegisters && $extent1 % 4 == 0 && $extent1 >= 96 && " +
+			"$PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
+		Constants: []string{"VECTOR = 4", "LARGE = 0", "BLOCK = min(128, $maxBlock)", "UNROLL = 8",
+			"WIDTH = min($BLOCK, 32) * 4", "HEIGHT = $BLOCK / min($BLOCK, 32) * 8", "DEPTH = 1", "LEFT_2 = 4",
+			"PITCH_2 = $WIDTH + 8", "ROWS_2 = $HEIGHT + 2", "PLANES_2 = 1"},
+		Values: []string{"rows = $extent0", "cols = $extent1",
+			"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Passes: []launch.Pass{{Entry: "median_tiles", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$rows", "$cols"}}},
+	}, {
 		When: "{!$cpu && $pairedMin && $extent1 >= 96 && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16; " +
 			"$manyRegisters && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16}",
 		Constants: []string{"LARGE = 0", "BLOCK = min(256, $maxBlock)", "UNROLL = 16",
@@ -494,6 +519,17 @@ var kgLaplacian2D = launch.Kernel{
 		Passes: []launch.Pass{{Entry: "laplacian_2D_tiles", Block: "$BLOCK", Groups: "$count",
 			Args: []string{"$rows", "$cols"}}},
 	}, {
+		Variants: []int{0},
+		When: "!$cpu && $manyRegisters && $extent1 % 4 == 0 && $extent1 >= 96 && " +
+			"$PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
+		Constants: []string{"VECTOR = 4", "LARGE = 0", "BLOCK = min(128, $maxBlock)", "UNROLL = 8",
+			"WIDTH = min($BLOCK, 32) * 4", "HEIGHT = $BLOCK / min($BLOCK, 32) * 8", "DEPTH = 1", "LEFT_2 = 4",
+			"PITCH_2 = $WIDTH + 8", "ROWS_2 = $HEIGHT + 2", "PLANES_2 = 1"},
+		Values: []string{"rows = $extent0", "cols = $extent1",
+			"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Passes: []launch.Pass{{Entry: "laplacian_2D_tiles", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$rows", "$cols"}}},
+	}, {
 		When: "$manyRegisters && $PITCH_2 * $ROWS_2 * {4; 8} <= $maxShared && $BLOCK >= 16",
 		Constants: []string{"LARGE = 0", "BLOCK = min(256, $maxBlock)", "UNROLL = {16; 8}",
 			"WIDTH = min($BLOCK, 128)", "HEIGHT = $BLOCK / min($BLOCK, 128) * {16; 8}", "DEPTH = 1",
@@ -619,10 +655,21 @@ var kgLaplacian3D = launch.Kernel{
 		Passes: []launch.Pass{{Entry: "laplacian_3D_points", Block: "$BLOCK", Groups: "$count",
 			Args: []string{"$planes", "$rows", "$cols"}}},
 	}, {
+		Variants: []int{0},
+		When: "!$cpu && $manyRegisters && $extent2 % 4 == 0 && $extent2 >= 96 && " +
+			"$PITCH_3 * $ROWS_3 * 10 * 4 <= $maxShared && $BLOCK >= 16",
+		Constants: []string{"VECTOR = 4", "LARGE = 0", "BLOCK = min(128, $maxBlock)", "UNROLL = 8",
+			"WIDTH = min($BLOCK, 16) * 4", "HEIGHT = $BLOCK / min($BLOCK, 16)", "DEPTH = 8", "LEFT_3 = 4",
+			"PITCH_3 = $WIDTH + 8", "ROWS_3 = $HEIGHT + 2", "PLANES_3 = 10"},
+		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
+			"count = ceildiv($planes, 8) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Passes: []launch.Pass{{Entry: "laplacian_3D_tiles", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$planes", "$rows", "$cols"}}},
+	}, {
 		When: "$manyRegisters && $PITCH_3 * $ROWS_3 * {10; 6} * {4; 8} <= $maxShared && $BLOCK >= 16",
 		Constants: []string{"LARGE = 0", "BLOCK = min(512, $maxBlock)", "UNROLL = {8; 4}",
-			"WIDTH = min($BLOCK, 64)", "HEIGHT = $BLOCK / $WIDTH", "DEPTH = {8; 4}", "LEFT_3 = {4; 2}",
-			"PITCH_3 = $WIDTH + {8; 4}", "ROWS_3 = $HEIGHT + 2", "PLANES_3 = {10; 6}"},
+			"WIDTH = min($BLOCK, 64)", "HEIGHT = $BLOCK / min($BLOCK, 64)", "DEPTH = {8; 4}",
+			"LEFT_3 = {4; 2}", "PITCH_3 = $WIDTH + {8; 4}", "ROWS_3 = $HEIGHT + 2", "PLANES_3 = {10; 6}"},
 		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
 			"count = ceildiv($planes, {8; 4}) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
 		Passes: []launch.Pass{{Entry: "laplacian_3D_tiles", Block: "$BLOCK", Groups: "$count",
@@ -630,8 +677,8 @@ var kgLaplacian3D = launch.Kernel{
 	}, {
 		When: "!$cpu && $PITCH_3 * $ROWS_3 * {10; 6} * {4; 8} <= $maxShared && $BLOCK >= 16",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "UNROLL = {8; 4}", "WIDTH = min($BLOCK, 64)",
-			"HEIGHT = $BLOCK / $WIDTH", "DEPTH = {8; 4}", "LEFT_3 = {4; 2}", "PITCH_3 = $WIDTH + {8; 4}",
-			"ROWS_3 = $HEIGHT + 2", "PLANES_3 = {10; 6}"},
+			"HEIGHT = $BLOCK / min($BLOCK, 64)", "DEPTH = {8; 4}", "LEFT_3 = {4; 2}",
+			"PITCH_3 = $WIDTH + {8; 4}", "ROWS_3 = $HEIGHT + 2", "PLANES_3 = {10; 6}"},
 		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
 			"count = ceildiv($planes, {8; 4}) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
 		Passes: []launch.Pass{{Entry: "laplacian_3D_tiles", Block: "$BLOCK", Groups: "$count",
@@ -639,8 +686,8 @@ var kgLaplacian3D = launch.Kernel{
 	}, {
 		When: "!$cpu && $PITCH_3 * $ROWS_3 * {6; 4} * {4; 8} <= $maxShared && $BLOCK >= 16",
 		Constants: []string{"BLOCK = min(256, $maxBlock)", "UNROLL = {4; 2}", "WIDTH = min($BLOCK, 32)",
-			"HEIGHT = $BLOCK / $WIDTH", "DEPTH = {4; 2}", "LEFT_3 = {4; 2}", "PITCH_3 = $WIDTH + {8; 4}",
-			"ROWS_3 = $HEIGHT + 2", "PLANES_3 = {6; 4}"},
+			"HEIGHT = $BLOCK / min($BLOCK, 32)", "DEPTH = {4; 2}", "LEFT_3 = {4; 2}",
+			"PITCH_3 = $WIDTH + {8; 4}", "ROWS_3 = $HEIGHT + 2", "PLANES_3 = {6; 4}"},
 		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
 			"count = ceildiv($planes, {4; 2}) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
 		Passes: []launch.Pass{{Entry: "laplacian_3D_tiles", Block: "$BLOCK", Groups: "$count",
@@ -765,11 +812,27 @@ var kgHeatStep = launch.Kernel{
 			{Entry: "heat_step_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
 		},
 	}, {
+		Variants: []int{0},
+		When: "!$cpu && $manyRegisters && $extent2 % 4 == 0 && $extent2 >= 96 && " +
+			"$PITCH_4 * $ROWS_4 * 10 * 4 + $BLOCK * 4 <= $maxShared && $BLOCK >= 16",
+		Constants: []string{"VECTOR = 4", "LARGE = 0", "BLOCK = min(128, $maxBlock)", "UNROLL = 8",
+			"WIDTH = min($BLOCK, 16) * 4", "HEIGHT = $BLOCK / min($BLOCK, 16)", "DEPTH = 8", "LEFT_4 = 4",
+			"PITCH_4 = $WIDTH + 8", "ROWS_4 = $HEIGHT + 2", "PLANES_4 = 10", "BATCH = 32"},
+		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
+			"count = ceildiv($planes, 8) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Scratch:  "$count * 8",
+		Overlaps: true,
+		Passes: []launch.Pass{
+			{Entry: "heat_step_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
+			{Entry: "heat_step_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
+		},
+	}, {
 		When: "$manyRegisters && $PITCH_4 * $ROWS_4 * {10; 6} * {4; 8} + $BLOCK * {4; 8} <= $maxShared && " +
 			"$BLOCK >= 16",
 		Constants: []string{"LARGE = 0", "BLOCK = min(512, $maxBlock)", "UNROLL = {8; 4}",
-			"WIDTH = min($BLOCK, 64)", "HEIGHT = $BLOCK / $WIDTH", "DEPTH = {8; 4}", "LEFT_4 = {4; 2}",
-			"PITCH_4 = $WIDTH + {8; 4}", "ROWS_4 = $HEIGHT + 2", "PLANES_4 = {10; 6}", "BATCH = 32"},
+			"WIDTH = min($BLOCK, 64)", "HEIGHT = $BLOCK / min($BLOCK, 64)", "DEPTH = {8; 4}",
+			"LEFT_4 = {4; 2}", "PITCH_4 = $WIDTH + {8; 4}", "ROWS_4 = $HEIGHT + 2", "PLANES_4 = {10; 6}",
+			"BATCH = 32"},
 		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
 			"count = ceildiv($planes, {8; 4}) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
 		Scratch:  "$count * 8",
@@ -781,8 +844,8 @@ var kgHeatStep = launch.Kernel{
 	}, {
 		When: "!$cpu && $PITCH_4 * $ROWS_4 * {10; 6} * {4; 8} + $BLOCK * {4; 8} <= $maxShared && $BLOCK >= 16",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "UNROLL = {8; 4}", "WIDTH = min($BLOCK, 64)",
-			"HEIGHT = $BLOCK / $WIDTH", "DEPTH = {8; 4}", "LEFT_4 = {4; 2}", "PITCH_4 = $WIDTH + {8; 4}",
-			"ROWS_4 = $HEIGHT + 2", "PLANES_4 = {10; 6}", "BATCH = 32"},
+			"HEIGHT = $BLOCK / min($BLOCK, 64)", "DEPTH = {8; 4}", "LEFT_4 = {4; 2}",
+			"PITCH_4 = $WIDTH + {8; 4}", "ROWS_4 = $HEIGHT + 2", "PLANES_4 = {10; 6}", "BATCH = 32"},
 		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
 			"count = ceildiv($planes, {8; 4}) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
 		Scratch:  "$count * 8",
@@ -794,8 +857,8 @@ var kgHeatStep = launch.Kernel{
 	}, {
 		When: "!$cpu && $PITCH_4 * $ROWS_4 * {6; 4} * {4; 8} + $BLOCK * {4; 8} <= $maxShared && $BLOCK >= 16",
 		Constants: []string{"BLOCK = min(256, $maxBlock)", "UNROLL = {4; 2}", "WIDTH = min($BLOCK, 32)",
-			"HEIGHT = $BLOCK / $WIDTH", "DEPTH = {4; 2}", "LEFT_4 = {4; 2}", "PITCH_4 = $WIDTH + {8; 4}",
-			"ROWS_4 = $HEIGHT + 2", "PLANES_4 = {6; 4}", "BATCH = 32"},
+			"HEIGHT = $BLOCK / min($BLOCK, 32)", "DEPTH = {4; 2}", "LEFT_4 = {4; 2}",
+			"PITCH_4 = $WIDTH + {8; 4}", "ROWS_4 = $HEIGHT + 2", "PLANES_4 = {6; 4}", "BATCH = 32"},
 		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
 			"count = ceildiv($planes, {4; 2}) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
 		Scratch:  "$count * 8",

@@ -45,13 +45,13 @@ typedef float T;
 #define KG_LIFT (LIFTS ? 4294967296.0f : 1.0f) // 2^32
 #define KG_NO_UNROLL _Pragma("unroll 1")
 
-#if (KG_PLAN >= 1 && KG_PLAN <= 12) || (KG_PLAN >= 15 && KG_PLAN <= 16)
+#if KG_PLAN >= 1 && KG_PLAN <= 12
 typedef unsigned char u8;
 #endif
 
 #if KG_PLAN >= 1 && KG_PLAN <= 2
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
-#elif (KG_PLAN >= 11 && KG_PLAN <= 12) || (KG_PLAN >= 15 && KG_PLAN <= 16)
+#elif KG_PLAN >= 11 && KG_PLAN <= 12
 #define KG_COLUMN(tx, j) (tx + (j) / RUN * (WIDE * RUN / WIDTH) + (j) % RUN)
 #define KG_ROW(ty, i) (ty + (i) / RUN * (TALL * RUN / HEIGHT) + (i) % RUN)
 #define KG_VECTORS(size, width) (((size) * STEP / (width) + BLOCK - 1) / BLOCK)
@@ -61,7 +61,7 @@ typedef unsigned long u64;
 #define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
 #endif
 
-#if KG_PLAN <= 12 || (KG_PLAN >= 15 && KG_PLAN <= 16)
+#if KG_PLAN != 13
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
@@ -288,7 +288,7 @@ KG_INLINE T kg_shuffle1(T value, int lane) {
 #endif
 #endif
 
-#if (KG_PLAN >= 1 && KG_PLAN <= 12) || (KG_PLAN >= 15 && KG_PLAN <= 16)
+#if KG_PLAN >= 1 && KG_PLAN <= 12
 typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
 
 KG_INLINE kg_vector_T kg_load_T(__global const stored_t *from, bool aligned) {
@@ -302,7 +302,7 @@ KG_INLINE kg_vector_T kg_load_T(__global const stored_t *from, bool aligned) {
 }
 #endif
 
-#if (KG_PLAN >= 11 && KG_PLAN <= 12) || (KG_PLAN >= 15 && KG_PLAN <= 16)
+#if KG_PLAN >= 11 && KG_PLAN <= 12
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
 #else
@@ -693,7 +693,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                         shrunk / kg_shrink1 / kg_shrink1;
                 if (!kg_isfinite_T(sum1)) scaled1 = shrunk;
             }
-            if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
+            if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 &&
+                    (kg_shrink1 != 0 && !(fabs(sum1) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))))) {
                 T earlier = 0, recent = 0;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                     const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -702,9 +703,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                     if (k % 1024 == 0) earlier += recent, recent = 0;
                     recent += kg_rounded_mul_T(greater, lesser / kg_shrink0 / kg_shrink0);
                 }
-                if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
+                const T grown = earlier + recent;
+                if (kg_isfinite_T(grown)) {
+                    if ((kg_shrink1 != 0 && !(fabs(sum1) < 65536))) scaled0 = grown;
+                    else sum = grown * kg_shrink0 * kg_shrink0;
+                }
             }
-            if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
+            if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 &&
+                    (kg_shrink0 != 0 && !(fabs(sum) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))))) {
                 T earlier = 0, recent = 0;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                     const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -713,7 +719,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                     if (k % 1024 == 0) earlier += recent, recent = 0;
                     recent += kg_rounded_mul_T(greater, lesser / kg_shrink1 / kg_shrink1);
                 }
-                if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
+                const T grown = earlier + recent;
+                if (kg_isfinite_T(grown)) {
+                    if ((kg_shrink0 != 0 && !(fabs(sum) < 65536))) scaled1 = grown;
+                    else sum1 = grown * kg_shrink1 * kg_shrink1;
+                }
             }
             const T combined0 = sum;
             const T combined1 = sum1;
@@ -900,7 +910,8 @@ __kernel KG_RESIDENT_BLOCK void swi_GLU_narrow(__global const char *restrict x_b
                         shrunk / kg_shrink1 / kg_shrink1;
                 if (!kg_isfinite_T(sum1)) scaled1 = shrunk;
             }
-            if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
+            if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 &&
+                    (kg_shrink1 != 0 && !(fabs(sum1) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))))) {
                 T earlier = 0, recent = 0;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                     const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -909,9 +920,14 @@ __kernel KG_RESIDENT_BLOCK void swi_GLU_narrow(__global const char *restrict x_b
                     if (k % 1024 == 0) earlier += recent, recent = 0;
                     recent += kg_rounded_mul_T(greater, lesser / kg_shrink0 / kg_shrink0);
                 }
-                if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
+                const T grown = earlier + recent;
+                if (kg_isfinite_T(grown)) {
+                    if ((kg_shrink1 != 0 && !(fabs(sum1) < 65536))) scaled0 = grown;
+                    else sum = grown * kg_shrink0 * kg_shrink0;
+                }
             }
-            if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
+            if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 &&
+                    (kg_shrink0 != 0 && !(fabs(sum) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))))) {
                 T earlier = 0, recent = 0;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                     const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -920,7 +936,11 @@ __kernel KG_RESIDENT_BLOCK void swi_GLU_narrow(__global const char *restrict x_b
                     if (k % 1024 == 0) earlier += recent, recent = 0;
                     recent += kg_rounded_mul_T(greater, lesser / kg_shrink1 / kg_shrink1);
                 }
-                if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
+                const T grown = earlier + recent;
+                if (kg_isfinite_T(grown)) {
+                    if ((kg_shrink0 != 0 && !(fabs(sum) < 65536))) scaled1 = grown;
+                    else sum1 = grown * kg_shrink1 * kg_shrink1;
+                }
             }
             const T combined0 = sum;
             const T combined1 = sum1;
@@ -1016,7 +1036,8 @@ __kernel KG_RESIDENT_BLOCK void swi_GLU_finish(__global const char *restrict x_b
                     shrunk / kg_shrink1 / kg_shrink1;
             if (!kg_isfinite_T(sum1)) scaled1 = shrunk;
         }
-        if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
+        if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 &&
+                (kg_shrink1 != 0 && !(fabs(sum1) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))))) {
             T earlier = 0, recent = 0;
             KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                 const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -1025,9 +1046,14 @@ __kernel KG_RESIDENT_BLOCK void swi_GLU_finish(__global const char *restrict x_b
                 if (k % 1024 == 0) earlier += recent, recent = 0;
                 recent += kg_rounded_mul_T(greater, lesser / kg_shrink0 / kg_shrink0);
             }
-            if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
+            const T grown = earlier + recent;
+            if (kg_isfinite_T(grown)) {
+                if ((kg_shrink1 != 0 && !(fabs(sum1) < 65536))) scaled0 = grown;
+                else sum = grown * kg_shrink0 * kg_shrink0;
+            }
         }
-        if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
+        if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 &&
+                (kg_shrink0 != 0 && !(fabs(sum) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))))) {
             T earlier = 0, recent = 0;
             KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                 const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -1036,7 +1062,11 @@ __kernel KG_RESIDENT_BLOCK void swi_GLU_finish(__global const char *restrict x_b
                 if (k % 1024 == 0) earlier += recent, recent = 0;
                 recent += kg_rounded_mul_T(greater, lesser / kg_shrink1 / kg_shrink1);
             }
-            if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
+            const T grown = earlier + recent;
+            if (kg_isfinite_T(grown)) {
+                if ((kg_shrink0 != 0 && !(fabs(sum) < 65536))) scaled1 = grown;
+                else sum1 = grown * kg_shrink1 * kg_shrink1;
+            }
         }
         const T combined0 = sum;
         const T combined1 = sum1;
@@ -1204,7 +1234,8 @@ __kernel KG_RESIDENT_BLOCK void swi_GLU_narrow(__global const char *restrict x_b
                         shrunk / kg_shrink1 / kg_shrink1;
                 if (!kg_isfinite_T(sum1)) scaled1 = shrunk;
             }
-            if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
+            if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 &&
+                    (kg_shrink1 != 0 && !(fabs(sum1) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))))) {
                 T earlier = 0, recent = 0;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                     const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -1213,9 +1244,14 @@ __kernel KG_RESIDENT_BLOCK void swi_GLU_narrow(__global const char *restrict x_b
                     if (k % 1024 == 0) earlier += recent, recent = 0;
                     recent += kg_rounded_mul_T(greater, lesser / kg_shrink0 / kg_shrink0);
                 }
-                if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
+                const T grown = earlier + recent;
+                if (kg_isfinite_T(grown)) {
+                    if ((kg_shrink1 != 0 && !(fabs(sum1) < 65536))) scaled0 = grown;
+                    else sum = grown * kg_shrink0 * kg_shrink0;
+                }
             }
-            if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
+            if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 &&
+                    (kg_shrink0 != 0 && !(fabs(sum) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))))) {
                 T earlier = 0, recent = 0;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                     const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -1224,7 +1260,11 @@ __kernel KG_RESIDENT_BLOCK void swi_GLU_narrow(__global const char *restrict x_b
                     if (k % 1024 == 0) earlier += recent, recent = 0;
                     recent += kg_rounded_mul_T(greater, lesser / kg_shrink1 / kg_shrink1);
                 }
-                if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
+                const T grown = earlier + recent;
+                if (kg_isfinite_T(grown)) {
+                    if ((kg_shrink0 != 0 && !(fabs(sum) < 65536))) scaled1 = grown;
+                    else sum1 = grown * kg_shrink1 * kg_shrink1;
+                }
             }
             const T combined0 = sum;
             const T combined1 = sum1;
@@ -1232,7 +1272,7 @@ __kernel KG_RESIDENT_BLOCK void swi_GLU_narrow(__global const char *restrict x_b
         }
     }
 }
-#elif (KG_PLAN >= 11 && KG_PLAN <= 12) || (KG_PLAN >= 15 && KG_PLAN <= 16)
+#elif KG_PLAN >= 11 && KG_PLAN <= 12
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(__global const char *restrict x_buf_base,
@@ -1745,7 +1785,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
                             shrunk / kg_shrink1 / kg_shrink1;
                     if (!kg_isfinite_T(sum1)) scaled1 = shrunk;
                 }
-                if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
+                if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 &&
+                        (kg_shrink1 != 0 && !(fabs(sum1) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))))) {
                     T earlier = 0, recent = 0;
                     KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                         const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -1754,9 +1795,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
                         if (k % 1024 == 0) earlier += recent, recent = 0;
                         recent += kg_rounded_mul_T(greater, lesser / kg_shrink0 / kg_shrink0);
                     }
-                    if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
+                    const T grown = earlier + recent;
+                    if (kg_isfinite_T(grown)) {
+                        if ((kg_shrink1 != 0 && !(fabs(sum1) < 65536))) scaled0 = grown;
+                        else sum = grown * kg_shrink0 * kg_shrink0;
+                    }
                 }
-                if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
+                if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 &&
+                        (kg_shrink0 != 0 && !(fabs(sum) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))))) {
                     T earlier = 0, recent = 0;
                     KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                         const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -1765,7 +1811,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
                         if (k % 1024 == 0) earlier += recent, recent = 0;
                         recent += kg_rounded_mul_T(greater, lesser / kg_shrink1 / kg_shrink1);
                     }
-                    if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
+                    const T grown = earlier + recent;
+                    if (kg_isfinite_T(grown)) {
+                        if ((kg_shrink0 != 0 && !(fabs(sum) < 65536))) scaled1 = grown;
+                        else sum1 = grown * kg_shrink1 * kg_shrink1;
+                    }
                 }
                 const T combined0 = sum;
                 const T combined1 = sum1;
@@ -1887,7 +1937,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                     shrunk / kg_shrink1 / kg_shrink1;
             if (!kg_isfinite_T(sum1)) scaled1 = shrunk;
         }
-        if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
+        if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 &&
+                (kg_shrink1 != 0 && !(fabs(sum1) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))))) {
             T earlier = 0, recent = 0;
             KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                 const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -1896,9 +1947,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 if (k % 1024 == 0) earlier += recent, recent = 0;
                 recent += kg_rounded_mul_T(greater, lesser / kg_shrink0 / kg_shrink0);
             }
-            if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
+            const T grown = earlier + recent;
+            if (kg_isfinite_T(grown)) {
+                if ((kg_shrink1 != 0 && !(fabs(sum1) < 65536))) scaled0 = grown;
+                else sum = grown * kg_shrink0 * kg_shrink0;
+            }
         }
-        if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
+        if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 &&
+                (kg_shrink0 != 0 && !(fabs(sum) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))))) {
             T earlier = 0, recent = 0;
             KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                 const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -1907,14 +1963,18 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
                 if (k % 1024 == 0) earlier += recent, recent = 0;
                 recent += kg_rounded_mul_T(greater, lesser / kg_shrink1 / kg_shrink1);
             }
-            if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
+            const T grown = earlier + recent;
+            if (kg_isfinite_T(grown)) {
+                if ((kg_shrink0 != 0 && !(fabs(sum) < 65536))) scaled1 = grown;
+                else sum1 = grown * kg_shrink1 * kg_shrink1;
+            }
         }
         const T combined0 = sum;
         const T combined1 = sum1;
         y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, scaled0, scaled1));
     }
 }
-#elif KG_PLAN == 13 || KG_PLAN == 17
+#elif KG_PLAN == 13
 // A core takes a strip of a few rows, whose sums the compiler can keep in vectors.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_loop(__global const char *restrict x_buf_base,
         i64 x_buf_offset, __global const char *restrict gate_buf_base, i64 gate_buf_offset,
@@ -2009,8 +2069,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_loop(__
                         shrunk / kg_shrink1 / kg_shrink1;
                 if (!kg_isfinite_T(totals1[m - top][n - left])) scaled1 = shrunk;
             }
-            if (kg_shrink0 != 0 && fabs(totals[m - top][n - left]) * kg_alarm0 < 8 &&
-                    (kg_shrink1 != 0 && !(fabs(totals1[m - top][n - left]) < 65536))) {
+            if (kg_shrink0 != 0 && fabs(totals[m - top][n - left]) * kg_alarm0 < 8 && (kg_shrink1 != 0 &&
+                    !(fabs(totals1[m - top][n - left]) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))))) {
                 T earlier = 0, recent = 0;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                     const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -2019,10 +2079,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_loop(__
                     if (k % 1024 == 0) earlier += recent, recent = 0;
                     recent += kg_rounded_mul_T(greater, lesser / kg_shrink0 / kg_shrink0);
                 }
-                if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
+                const T grown = earlier + recent;
+                if (kg_isfinite_T(grown)) {
+                    if ((kg_shrink1 != 0 && !(fabs(totals1[m - top][n - left]) < 65536))) scaled0 = grown;
+                    else totals[m - top][n - left] = grown * kg_shrink0 * kg_shrink0;
+                }
             }
-            if (kg_shrink1 != 0 && fabs(totals1[m - top][n - left]) * kg_alarm1 < 8 &&
-                    (kg_shrink0 != 0 && !(fabs(totals[m - top][n - left]) < 65536))) {
+            if (kg_shrink1 != 0 && fabs(totals1[m - top][n - left]) * kg_alarm1 < 8 && (kg_shrink0 != 0 &&
+                    !(fabs(totals[m - top][n - left]) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))))) {
                 T earlier = 0, recent = 0;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                     const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -2031,7 +2095,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_loop(__
                     if (k % 1024 == 0) earlier += recent, recent = 0;
                     recent += kg_rounded_mul_T(greater, lesser / kg_shrink1 / kg_shrink1);
                 }
-                if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
+                const T grown = earlier + recent;
+                if (kg_isfinite_T(grown)) {
+                    if ((kg_shrink0 != 0 && !(fabs(totals[m - top][n - left]) < 65536))) scaled1 = grown;
+                    else totals1[m - top][n - left] = grown * kg_shrink1 * kg_shrink1;
+                }
             }
             const T combined0 = totals[m - top][n - left];
             const T combined1 = totals1[m - top][n - left];

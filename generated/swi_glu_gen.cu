@@ -46,45 +46,41 @@ typedef float T;
 #define KG_LIFT (LIFTS ? 4294967296.0f : 1.0f) // 2^32
 #define KG_NO_UNROLL _Pragma("unroll 1")
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 1 && KG_PLAN <= 12) || (KG_VARIANT == 1 && KG_PLAN >= 1 && KG_PLAN <= 16)
+#if KG_PLAN >= 1 && KG_PLAN <= 12
 typedef unsigned char u8;
 #endif
 
-#if (KG_VARIANT == 0 && (KG_PLAN == 0 || (KG_PLAN >= 3 && KG_PLAN <= 10))) || \
-        (KG_VARIANT == 1 && (KG_PLAN == 0 || (KG_PLAN >= 3 && KG_PLAN <= 14)))
+#if KG_PLAN == 0 || (KG_PLAN >= 3 && KG_PLAN <= 10)
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 10) || (KG_VARIANT == 1 && KG_PLAN >= 3 && KG_PLAN <= 14)
+#if KG_PLAN >= 3 && KG_PLAN <= 10
 #define KG_FOUR(i) "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3])
 #define KG_IN_SLAB(y, x) ((y) * SLAB + ((x) ^ (y) % 4 * 8))
 #define KG_SUMS (STRIPS * WIDTH / 2) // of a dot, in a thread
 #endif
 
-#if (KG_VARIANT == 0 && ((KG_PLAN >= 3 && KG_PLAN <= 5) || KG_PLAN == 7 || KG_PLAN == 9 || (KG_PLAN >= 11 && \
-        KG_PLAN <= 12))) || (KG_VARIANT == 1 && \
-        ((KG_PLAN >= 3 && KG_PLAN <= 9) || KG_PLAN == 11 || KG_PLAN == 13 || (KG_PLAN >= 15 && KG_PLAN <= 16)))
+#if (KG_PLAN >= 3 && KG_PLAN <= 5) || KG_PLAN == 7 || KG_PLAN == 9 || (KG_PLAN >= 11 && KG_PLAN <= 12)
 typedef unsigned long long u64;
-#elif (KG_VARIANT == 0 && (KG_PLAN == 0 || KG_PLAN == 6 || KG_PLAN == 8 || KG_PLAN == 10)) || \
-        (KG_VARIANT == 1 && (KG_PLAN == 0 || KG_PLAN == 10 || KG_PLAN == 12 || KG_PLAN == 14))
+#elif KG_PLAN == 0 || KG_PLAN == 6 || KG_PLAN == 8 || KG_PLAN == 10
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_VARIANT == 1 && KG_PLAN >= 3 && KG_PLAN <= 8)
+#if KG_PLAN >= 3 && KG_PLAN <= 4
 #define KG_SIXTEEN(i) KG_FOUR(i), KG_FOUR(i + 4), KG_FOUR(i + 8), KG_FOUR(i + 12)
-#endif
-
-#if KG_VARIANT == 1 && KG_PLAN >= 3 && KG_PLAN <= 8
-#define KG_WGMMA_TYPES "k16.f32.bf16.bf16 {"
-#elif (KG_VARIANT == 0 && KG_PLAN >= 11 && KG_PLAN <= 12) || (KG_VARIANT == 1 && KG_PLAN >= 15 && KG_PLAN <= 16)
+#elif KG_PLAN >= 11 && KG_PLAN <= 12
 #define KG_COLUMN(tx, j) (tx + (j) / RUN * (WIDE * RUN / WIDTH) + (j) % RUN)
 #define KG_ROW(ty, i) (ty + (i) / RUN * (TALL * RUN / HEIGHT) + (i) % RUN)
 #define KG_VECTORS(size, width) (((size) * STEP / (width) + BLOCK - 1) / BLOCK)
-#elif KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 4
-#define KG_WGMMA_TYPES "k16.f32.f16.f16 {"
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN != 13) || (KG_VARIANT == 1 && KG_PLAN != 17)
+#if KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 4
+#define KG_WGMMA_TYPES "k16.f32.f16.f16 {"
+#elif KG_VARIANT == 1 && KG_PLAN >= 3 && KG_PLAN <= 4
+#define KG_WGMMA_TYPES "k16.f32.bf16.bf16 {"
+#endif
+
+#if KG_PLAN != 13
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 #endif
 
@@ -176,8 +172,7 @@ KG_INLINE void kg_stage_out_T(stored_t *tile, stored_t *rows, int count, int len
 }
 #endif
 
-#if (KG_VARIANT == 0 && (KG_PLAN == 0 || (KG_PLAN >= 5 && KG_PLAN <= 10))) || \
-        (KG_VARIANT == 1 && (KG_PLAN == 0 || (KG_PLAN >= 9 && KG_PLAN <= 14)))
+#if KG_PLAN == 0 || (KG_PLAN >= 5 && KG_PLAN <= 10)
 // Waits for this thread's copies. Other threads see them after a barrier.
 KG_INLINE void kg_await(void) {
 #if KG_SM >= 80
@@ -240,7 +235,7 @@ KG_INLINE T kg_min_T(T a, T b) {
 #endif
 }
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 1 && KG_PLAN <= 12) || (KG_VARIANT == 1 && KG_PLAN >= 1 && KG_PLAN <= 16)
+#if KG_PLAN >= 1 && KG_PLAN <= 12
 // Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
 KG_INLINE void kg_await_pass() {
 #if KG_SM >= 90
@@ -253,8 +248,7 @@ KG_INLINE void kg_await_pass() {
 typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
 #endif
 
-#if (KG_VARIANT == 0 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 11 && KG_PLAN <= 12))) || \
-        (KG_VARIANT == 1 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 15 && KG_PLAN <= 16)))
+#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 11 && KG_PLAN <= 12)
 KG_INLINE kg_vector_T kg_load_T(const stored_t *from, bool aligned) {
     kg_vector_T loaded;
     const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
@@ -284,7 +278,7 @@ KG_INLINE T kg_shuffle1(T value, int lane) {
     }
     return words.value;
 }
-#elif (KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 10) || (KG_VARIANT == 1 && KG_PLAN >= 3 && KG_PLAN <= 14)
+#elif KG_PLAN >= 3 && KG_PLAN <= 10
 template <int bytes> struct alignas(bytes) access_t { u32 at[bytes / 4]; };
 template <> struct access_t<2> { u16 at; };
 template <> struct access_t<1> { u8 at; };
@@ -326,7 +320,7 @@ KG_INLINE uint4 kg_chunk(const T *values) {
 }
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_VARIANT == 1 && KG_PLAN >= 3 && KG_PLAN <= 8)
+#if KG_PLAN >= 3 && KG_PLAN <= 4
 struct alignas(64) kg_tensor_map { u64 opaque[16]; };
 
 KG_INLINE void kg_open_barrier(u64 *barrier, u32 arrivals) {
@@ -367,22 +361,6 @@ KG_INLINE u64 kg_describe(u32 slice, int step, bool panels) {
     return start + (nextPanel << 16) | (u64)(1024 / 16) << 32 | 1ull << 62;
 }
 
-// A warp arrives once in each block of the cluster, if it is due. That takes no branch.
-KG_INLINE void kg_arrive(u64 *barrier, bool due = true) {
-    asm volatile("{ .reg .pred p; .reg .b32 there; setp.lt.u32 p, %1, %2; "
-            "@p mapa.shared::cluster.u32 there, %0, %1; @p mbarrier.arrive.shared::cluster.b64 _, [there]; }"
-            ::"r"(KG_SHARED_ADDRESS(barrier)), "r"(threadIdx.x % 32), "r"(due ? CLUSTER : 0) : "memory");
-}
-
-// Waits for all of a warp group's products, and keeps the compiler from reading the sums any sooner.
-KG_INLINE void kg_await_sums(T *sums) {
-    asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
-    KG_UNROLL for (int i = 0; i < 2 * WIDTH / 2; i += 4) asm volatile("" : KG_FOUR(i));
-}
-#endif
-
-#if (KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 4) || \
-        (KG_VARIANT == 1 && ((KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_PLAN >= 7 && KG_PLAN <= 8)))
 // Starts to set a warp group's 64 rows of sums to one step's product of two slices, or to add that to them.
 template <int aPanels, int bPanels> KG_INLINE void kg_wgmma(T *sums, u32 a, u32 b, int step, bool adds) {
 #if WIDTH * 2 == 256 && BLOCK <= 384 // more threads start with too few registers for this instruction
@@ -411,9 +389,22 @@ template <int aPanels, int bPanels> KG_INLINE void kg_wgmma(T *sums, u32 a, u32 
     }
 #endif
 }
+
+// A warp arrives once in each block of the cluster, if it is due. That takes no branch.
+KG_INLINE void kg_arrive(u64 *barrier, bool due = true) {
+    asm volatile("{ .reg .pred p; .reg .b32 there; setp.lt.u32 p, %1, %2; "
+            "@p mapa.shared::cluster.u32 there, %0, %1; @p mbarrier.arrive.shared::cluster.b64 _, [there]; }"
+            ::"r"(KG_SHARED_ADDRESS(barrier)), "r"(threadIdx.x % 32), "r"(due ? CLUSTER : 0) : "memory");
+}
+
+// Waits for all of a warp group's products, and keeps the compiler from reading the sums any sooner.
+KG_INLINE void kg_await_sums(T *sums) {
+    asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
+    KG_UNROLL for (int i = 0; i < 2 * WIDTH / 2; i += 4) asm volatile("" : KG_FOUR(i));
+}
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 12) || (KG_VARIANT == 1 && KG_PLAN >= 3 && KG_PLAN <= 16)
+#if KG_PLAN >= 3 && KG_PLAN <= 12
 // The compiler may split a plain store into its elements.
 KG_INLINE void kg_store16(void *to, uint4 v) {
     asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(v.x), "r"(v.y), "r"(v.z),
@@ -442,8 +433,7 @@ KG_INLINE void kg_store_T(stored_t *to, kg_vector_T value, bool aligned) {
 }
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 5 && KG_PLAN <= 12) || \
-        (KG_VARIANT == 1 && (KG_PLAN == 4 || KG_PLAN == 7 || (KG_PLAN >= 9 && KG_PLAN <= 16)))
+#if KG_PLAN >= 5 && KG_PLAN <= 12
 // Keeps the compiler from working an address out again, in 64 bits, at each use.
 template <class any> KG_INLINE any *kg_pinned(any *p) {
     asm("" : "+l"(p));
@@ -452,8 +442,7 @@ template <class any> KG_INLINE any *kg_pinned(any *p) {
 }
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 5 && KG_PLAN <= 10) || (KG_VARIANT == 1 && \
-        ((KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_PLAN >= 6 && KG_PLAN <= 7) || (KG_PLAN >= 9 && KG_PLAN <= 14)))
+#if KG_PLAN >= 5 && KG_PLAN <= 10
 // Where an element lies in a slice, swizzled so that lanes meet different banks. In panels, which have STEP lines,
 // those run along the outer extent.
 KG_INLINE u32 kg_place(u32 outer, u32 inner, bool panels) {
@@ -461,29 +450,15 @@ KG_INLINE u32 kg_place(u32 outer, u32 inner, bool panels) {
     const u32 swizzle = line % 8;
     return line * 128 + (along * (16 / CHUNK) ^ swizzle * 16);
 }
-#endif
 
-#if (KG_VARIANT == 0 && (KG_PLAN == 5 || KG_PLAN == 7 || KG_PLAN == 9)) || \
-        (KG_VARIANT == 1 && (KG_PLAN == 9 || KG_PLAN == 11 || KG_PLAN == 13))
-// Starts a copy of 16 bytes, or of zeros.
-KG_INLINE void kg_fetch_chunk(u32 to, const void *from, bool present) {
-    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(to), "l"(from),
-            "r"(present ? 16 : 0) : "memory");
-}
-#endif
-
-#if (KG_VARIANT == 0 && KG_PLAN >= 5 && KG_PLAN <= 10) || (KG_VARIANT == 1 && KG_PLAN >= 3 && KG_PLAN <= 14)
-typedef struct { u32 at[4]; } kg_fragment;
-#endif
-
-#if (KG_VARIANT == 0 && KG_PLAN >= 5 && KG_PLAN <= 10) || \
-        (KG_VARIANT == 1 && (KG_PLAN == 3 || KG_PLAN == 6 || (KG_PLAN >= 9 && KG_PLAN <= 14)))
 // The address so much past a thread's place in a slice, by constants that share no bits with its own.
 // Most of that is then the instruction's offset.
 KG_INLINE u32 kg_further(u32 slice, u32 place, u32 outer, u32 inner, bool panels) {
     const u32 by = kg_place(outer, inner, panels);
     return kg_hidden(slice + (place ^ by % 128)) + by / 128 * 128;
 }
+
+typedef struct { u32 at[4]; } kg_fragment;
 
 // Where a lane starts to read the rows or columns from outer on.
 KG_INLINE u32 kg_fragment_place(u32 outer, bool left, bool panels) {
@@ -508,6 +483,14 @@ KG_INLINE kg_fragment kg_read_fragment(u32 slice, u32 place, u32 outer, int step
 }
 #endif
 
+#if KG_PLAN == 5 || KG_PLAN == 7 || KG_PLAN == 9
+// Starts a copy of 16 bytes, or of zeros.
+KG_INLINE void kg_fetch_chunk(u32 to, const void *from, bool present) {
+    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(to), "l"(from),
+            "r"(present ? 16 : 0) : "memory");
+}
+#endif
+
 #if KG_VARIANT == 0 && KG_PLAN >= 5 && KG_PLAN <= 10
 // Adds to a warp's 16 by 8 sums the product of a with one half of b.
 KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
@@ -526,8 +509,7 @@ KG_INLINE uint4 kg_lifted(uint4 chunk) {
 }
 #endif
 
-#if (KG_VARIANT == 0 && (KG_PLAN == 6 || KG_PLAN == 8 || (KG_PLAN >= 10 && KG_PLAN <= 12))) || \
-        (KG_VARIANT == 1 && (KG_PLAN == 10 || KG_PLAN == 12 || (KG_PLAN >= 14 && KG_PLAN <= 16)))
+#if KG_PLAN == 6 || KG_PLAN == 8 || (KG_PLAN >= 10 && KG_PLAN <= 12)
 // Keeps loads through pinned pointers from being put off until they are needed. The whole warp must reach it.
 #if KG_SM >= 30
 #define KG_LOAD_NOW asm volatile("bar.warp.sync -1;" ::: "memory")
@@ -536,7 +518,7 @@ KG_INLINE uint4 kg_lifted(uint4 chunk) {
 #endif
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 11 && KG_PLAN <= 12) || (KG_VARIANT == 1 && KG_PLAN >= 15 && KG_PLAN <= 16)
+#if KG_PLAN >= 11 && KG_PLAN <= 12
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
 #else
@@ -577,7 +559,7 @@ KG_INLINE u16 kg_narrow_bf16(float x) {
 KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_bf16(value); }
 #endif
 
-#if KG_VARIANT == 1 && ((KG_PLAN >= 3 && KG_PLAN <= 8) || KG_PLAN == 10 || KG_PLAN == 12 || KG_PLAN == 14)
+#if KG_VARIANT == 1 && ((KG_PLAN >= 3 && KG_PLAN <= 4) || KG_PLAN == 6 || KG_PLAN == 8 || KG_PLAN == 10)
 // The values, which fit it, in the format of the tensor cores.
 KG_INLINE uint4 kg_chunk(const T *values) {
     kg_run<u32, 4> chunk;
@@ -589,15 +571,14 @@ KG_INLINE uint4 kg_chunk(const T *values) {
 }
 #endif
 
-#if KG_VARIANT == 1 && ((KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_PLAN >= 6 && KG_PLAN <= 7))
-// Takes a 16-bit element from its word, which lets the compiler widen it in one instruction.
-template <class any, int n> KG_INLINE any kg_element(const kg_run<any, n> &run, int j) {
-    if constexpr (sizeof(any) == 2) return run.accesses[j / 8].at[j / 2 % 4] >> j % 2 * 16;
-    else return run.at[j];
+#if KG_VARIANT == 1 && KG_PLAN >= 5 && KG_PLAN <= 10
+// Adds to a warp's 16 by 8 sums the product of a with one half of b.
+KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
+    asm("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 "
+            "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" : KG_FOUR(0) : "r"(a.at[0]), "r"(a.at[1]),
+            "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[2 * half]), "r"(b.at[2 * half + 1]));
 }
-#endif
 
-#if KG_VARIANT == 1 && KG_PLAN >= 3 && KG_PLAN <= 14
 // The same for a fragment or a chunk, in the format of the tensor cores.
 KG_INLINE kg_fragment kg_lifted(kg_fragment x) {
     const u32 lift = (__float_as_uint(KG_LIFT) >> 16) * 0x10001, zero = 0x80008000;
@@ -609,61 +590,6 @@ KG_INLINE kg_fragment kg_lifted(kg_fragment x) {
 KG_INLINE uint4 kg_lifted(uint4 chunk) {
     const kg_fragment x = kg_lifted(kg_fragment{chunk.x, chunk.y, chunk.z, chunk.w});
     return {x.at[0], x.at[1], x.at[2], x.at[3]};
-}
-#endif
-
-#if KG_VARIANT == 1 && (KG_PLAN == 3 || KG_PLAN == 6)
-// Starts to set a warp group's 64 rows of sums to one step's product of two slices, or to add that to them.
-template <int aPanels, int bPanels> KG_INLINE void kg_wgmma(T *sums, uint4 a, u32 b, int step, bool adds) {
-#if WIDTH * 2 == 256 && BLOCK <= 384 // more threads start with too few registers for this instruction
-    asm volatile("{ .reg .pred p; setp.ne.b32 p, %129, 0; wgmma.mma_async.sync.aligned.m64n256"
-            KG_WGMMA_TYPES "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15"
-            ", %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
-            ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47"
-            ", %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
-            ", %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79"
-            ", %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95"
-            ", %96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111"
-            ", %112, %113, %114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127"
-            "}, {%132, %133, %134, %135}, %128, p, 1, 1, %131; }" : KG_SIXTEEN(0), KG_SIXTEEN(16), KG_SIXTEEN(32),
-            KG_SIXTEEN(48), KG_SIXTEEN(64), KG_SIXTEEN(80), KG_SIXTEEN(96), KG_SIXTEEN(112) : "l"(kg_describe(b, step,
-            bPanels)), "r"((u32)adds), "n"(aPanels), "n"(bPanels), "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w) : "memory");
-#else
-    KG_UNROLL for (int n = 0; n < WIDTH * 2; n += 128, sums += 64, b += 128 * 128) {
-        asm volatile("{ .reg .pred p; setp.ne.b32 p, %65, 0; wgmma.mma_async.sync.aligned.m64n128"
-                KG_WGMMA_TYPES "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15"
-                ", %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
-                ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47"
-                ", %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
-                "}, {%68, %69, %70, %71}, %64, p, 1, 1, %67; }" : KG_SIXTEEN(0), KG_SIXTEEN(16), KG_SIXTEEN(32),
-                KG_SIXTEEN(48) : "l"(kg_describe(b, step, bPanels)), "r"((u32)adds), "n"(aPanels), "n"(bPanels),
-                "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w) : "memory");
-    }
-#endif
-}
-#elif KG_VARIANT == 1 && (KG_PLAN == 4 || KG_PLAN == 7)
-// Stores a chunk in shared memory, or zeros.
-KG_INLINE void kg_store_chunk(u32 to, uint4 chunk, bool present) {
-    asm volatile("{ .reg .pred p; setp.ne.u32 p, %5, 0; @p st.shared.v4.u32 [%0], {%1, %2, %3, %4}; "
-            "@!p st.shared.v4.u32 [%0], {0, 0, 0, 0}; }" ::"r"(to), "r"(chunk.x), "r"(chunk.y), "r"(chunk.z),
-            "r"(chunk.w), "r"((u32)present) : "memory");
-}
-
-// Lets tensor cores and copies see what the warp has stored in shared memory.
-KG_INLINE void kg_publish(void) {
-    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
-    __syncwarp();
-}
-
-KG_INLINE void kg_arrive_here(u64 *barrier) {
-    asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(KG_SHARED_ADDRESS(barrier)) : "memory");
-}
-#elif KG_VARIANT == 1 && KG_PLAN >= 9 && KG_PLAN <= 14
-// Adds to a warp's 16 by 8 sums the product of a with one half of b.
-KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
-    asm("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 "
-            "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" : KG_FOUR(0) : "r"(a.at[0]), "r"(a.at[1]),
-            "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[2 * half]), "r"(b.at[2 * half + 1]));
 }
 #endif
 
@@ -707,7 +633,7 @@ KG_INLINE T item_fn(T y, T combined, T combined_2, T scaled, T scaled_2) {
     return y;
 }
 
-#if (KG_VARIANT == 0 && (KG_PLAN <= 2 || KG_PLAN >= 11)) || (KG_VARIANT == 1 && (KG_PLAN <= 2 || KG_PLAN >= 15))
+#if KG_PLAN <= 2 || KG_PLAN >= 11
 KG_INLINE T multiplyAdd_fn(T sum, T a, T b) {
     return sum + a * b;
 }
@@ -961,7 +887,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_staged(const stored_
                         shrunk / kg_shrink1 / kg_shrink1;
                 if (!kg_isfinite_T(sum1)) scaled1 = shrunk;
             }
-            if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
+            if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 &&
+                    (kg_shrink1 != 0 && !(fabs(sum1) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))))) {
                 T earlier = 0, recent = 0;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                     const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -970,9 +897,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_staged(const stored_
                     if (k % 1024 == 0) earlier += recent, recent = 0;
                     recent += kg_rounded_mul_T(greater, lesser / kg_shrink0 / kg_shrink0);
                 }
-                if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
+                const T grown = earlier + recent;
+                if (kg_isfinite_T(grown)) {
+                    if ((kg_shrink1 != 0 && !(fabs(sum1) < 65536))) scaled0 = grown;
+                    else sum = grown * kg_shrink0 * kg_shrink0;
+                }
             }
-            if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
+            if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 &&
+                    (kg_shrink0 != 0 && !(fabs(sum) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))))) {
                 T earlier = 0, recent = 0;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                     const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -981,7 +913,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_staged(const stored_
                     if (k % 1024 == 0) earlier += recent, recent = 0;
                     recent += kg_rounded_mul_T(greater, lesser / kg_shrink1 / kg_shrink1);
                 }
-                if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
+                const T grown = earlier + recent;
+                if (kg_isfinite_T(grown)) {
+                    if ((kg_shrink0 != 0 && !(fabs(sum) < 65536))) scaled1 = grown;
+                    else sum1 = grown * kg_shrink1 * kg_shrink1;
+                }
             }
             const T combined0 = sum;
             const T combined1 = sum1;
@@ -1163,7 +1099,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_narrow(con
                         shrunk / kg_shrink1 / kg_shrink1;
                 if (!kg_isfinite_T(sum1)) scaled1 = shrunk;
             }
-            if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
+            if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 &&
+                    (kg_shrink1 != 0 && !(fabs(sum1) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))))) {
                 T earlier = 0, recent = 0;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                     const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -1172,9 +1109,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_narrow(con
                     if (k % 1024 == 0) earlier += recent, recent = 0;
                     recent += kg_rounded_mul_T(greater, lesser / kg_shrink0 / kg_shrink0);
                 }
-                if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
+                const T grown = earlier + recent;
+                if (kg_isfinite_T(grown)) {
+                    if ((kg_shrink1 != 0 && !(fabs(sum1) < 65536))) scaled0 = grown;
+                    else sum = grown * kg_shrink0 * kg_shrink0;
+                }
             }
-            if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
+            if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 &&
+                    (kg_shrink0 != 0 && !(fabs(sum) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))))) {
                 T earlier = 0, recent = 0;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                     const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -1183,7 +1125,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_narrow(con
                     if (k % 1024 == 0) earlier += recent, recent = 0;
                     recent += kg_rounded_mul_T(greater, lesser / kg_shrink1 / kg_shrink1);
                 }
-                if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
+                const T grown = earlier + recent;
+                if (kg_isfinite_T(grown)) {
+                    if ((kg_shrink0 != 0 && !(fabs(sum) < 65536))) scaled1 = grown;
+                    else sum1 = grown * kg_shrink1 * kg_shrink1;
+                }
             }
             const T combined0 = sum;
             const T combined1 = sum1;
@@ -1274,7 +1220,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
                     shrunk / kg_shrink1 / kg_shrink1;
             if (!kg_isfinite_T(sum1)) scaled1 = shrunk;
         }
-        if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
+        if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 &&
+                (kg_shrink1 != 0 && !(fabs(sum1) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))))) {
             T earlier = 0, recent = 0;
             KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                 const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -1283,9 +1230,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
                 if (k % 1024 == 0) earlier += recent, recent = 0;
                 recent += kg_rounded_mul_T(greater, lesser / kg_shrink0 / kg_shrink0);
             }
-            if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
+            const T grown = earlier + recent;
+            if (kg_isfinite_T(grown)) {
+                if ((kg_shrink1 != 0 && !(fabs(sum1) < 65536))) scaled0 = grown;
+                else sum = grown * kg_shrink0 * kg_shrink0;
+            }
         }
-        if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
+        if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 &&
+                (kg_shrink0 != 0 && !(fabs(sum) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))))) {
             T earlier = 0, recent = 0;
             KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                 const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -1294,7 +1246,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
                 if (k % 1024 == 0) earlier += recent, recent = 0;
                 recent += kg_rounded_mul_T(greater, lesser / kg_shrink1 / kg_shrink1);
             }
-            if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
+            const T grown = earlier + recent;
+            if (kg_isfinite_T(grown)) {
+                if ((kg_shrink0 != 0 && !(fabs(sum) < 65536))) scaled1 = grown;
+                else sum1 = grown * kg_shrink1 * kg_shrink1;
+            }
         }
         const T combined0 = sum;
         const T combined1 = sum1;
@@ -1457,7 +1413,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_narrow(con
                         shrunk / kg_shrink1 / kg_shrink1;
                 if (!kg_isfinite_T(sum1)) scaled1 = shrunk;
             }
-            if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
+            if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 &&
+                    (kg_shrink1 != 0 && !(fabs(sum1) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))))) {
                 T earlier = 0, recent = 0;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                     const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -1466,9 +1423,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_narrow(con
                     if (k % 1024 == 0) earlier += recent, recent = 0;
                     recent += kg_rounded_mul_T(greater, lesser / kg_shrink0 / kg_shrink0);
                 }
-                if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
+                const T grown = earlier + recent;
+                if (kg_isfinite_T(grown)) {
+                    if ((kg_shrink1 != 0 && !(fabs(sum1) < 65536))) scaled0 = grown;
+                    else sum = grown * kg_shrink0 * kg_shrink0;
+                }
             }
-            if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
+            if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 &&
+                    (kg_shrink0 != 0 && !(fabs(sum) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))))) {
                 T earlier = 0, recent = 0;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                     const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -1477,7 +1439,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_narrow(con
                     if (k % 1024 == 0) earlier += recent, recent = 0;
                     recent += kg_rounded_mul_T(greater, lesser / kg_shrink1 / kg_shrink1);
                 }
-                if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
+                const T grown = earlier + recent;
+                if (kg_isfinite_T(grown)) {
+                    if ((kg_shrink0 != 0 && !(fabs(sum) < 65536))) scaled1 = grown;
+                    else sum1 = grown * kg_shrink1 * kg_shrink1;
+                }
             }
             const T combined0 = sum;
             const T combined1 = sum1;
@@ -1485,7 +1451,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_narrow(con
         }
     }
 }
-#elif KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 4
+#elif KG_PLAN >= 3 && KG_PLAN <= 4
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_pack_left(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ gate_buf, const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 rows,
         i64 leftStart, u8 *scratch) {
@@ -1512,9 +1478,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_pack_left(
         if (line < lines) to[line * across * 8] = packed[u];
     }
 }
-#endif
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_VARIANT == 1 && KG_PLAN >= 3 && KG_PLAN <= 8)
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_pack_right(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ gate_buf, const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 rows,
         i64 rightStart, u8 *scratch) {
@@ -1569,124 +1533,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_pack_right
     }
 }
 
-extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(const stored_t *__restrict__ x_buf,
-        const stored_t *__restrict__ gate_buf, const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 rows,
-        i64 whole, i64 parts, i64 pending, i64 joiners, u8 *scratch) {
-    kg_await_pass();
-    const int thread = threadIdx.x;
-    __shared__ T joined[EACH * BLOCK];
-    __shared__ T joined1[EACH * BLOCK];
-    T *partials = (T *)scratch;
-    T *partials1 = (T *)(scratch + pending * 4);
-    const u32 stride = BLOCK / (u32)joiners, member = thread / stride, own = thread % stride;
-    const u32 size = (TALL * CLUSTER) * WIDE, blocks = (size - 1) / (EACH * stride) + 1;
-    const u32 slot = (u32)blockIdx.x / blocks * (u32)parts, group = (u32)whole + (u32)blockIdx.x / blocks;
-    const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
-    const u32 matrix = group / (across * down), tile = group % (across * down);
-    const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
-    const i64 top = (i64)(band + within % banded) * (TALL * CLUSTER), left = (i64)(within / banded) * WIDE;
-    const i64 batch = matrix;
-    const u32 first = (u32)blockIdx.x % blocks * EACH * stride, outputs = KG_MIN((rows - top) * WIDE, size);
-    T sums[EACH] = {0};
-    T sums1[EACH] = {0};
-    #pragma unroll 4
-    for (i64 part = slot + member; part < slot + parts && first < outputs; part += joiners) {
-        KG_UNROLL for (int u = 0; u < EACH; u++) {
-            const i64 at = part * size + KG_MIN(first + u * stride + own, outputs - 1);
-            sums[u] = combine0_fn(sums[u], partials[at]);
-            sums1[u] = combine1_fn(sums1[u], partials1[at]);
-        }
-    }
-    KG_UNROLL for (int u = 0; u < EACH; u++) {
-        joined[(member * EACH + u) * stride + own] = sums[u];
-        joined1[(member * EACH + u) * stride + own] = sums1[u];
-    }
-    __syncthreads();
-    KG_NO_UNROLL for (u32 at = thread; at < EACH * stride && first + at < outputs; at += BLOCK) {
-        const i64 m = top + (first + at) / WIDE, n = left + (first + at) % WIDE;
-        if (n >= COLS) continue;
-        T sum = joined[at];
-        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
-            sum = combine0_fn(sum, joined[i]);
-        }
-        T sum1 = joined1[at];
-        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
-            sum1 = combine1_fn(sum1, joined1[i]);
-        }
-        const stored_t *x_at = x_buf + batch * K;
-        const stored_t *gate_at = gate_buf;
-        const stored_t *up_at = up_buf;
-        stored_t *y_at = y_buf + batch * N;
-        if (LIFTS) sum = kg_rounded_mul_T(sum, 1 / KG_LIFT);
-        if (LIFTS) sum1 = kg_rounded_mul_T(sum1, 1 / KG_LIFT);
-        T scaled0 = 0;
-        T scaled1 = 0;
-        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-            T lifted = 0, plain = 0, shrunk = 0;
-            KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
-                T recent[3] = {0};
-                KG_NO_UNROLL do {
-                    const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                    const T b = right_fn(kg_from_T(gate_at[n * INNER + k]));
-                    const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
-                    recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
-                            recent[1] += kg_rounded_mul_T(greater, lesser);
-                    recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
-                } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
-                lifted += recent[0], plain += recent[1], shrunk += recent[2];
-            }
-            sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
-                    shrunk / kg_shrink0 / kg_shrink0;
-            if (!kg_isfinite_T(sum)) scaled0 = shrunk;
-        }
-        if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
-            T lifted = 0, plain = 0, shrunk = 0;
-            KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
-                T recent[3] = {0};
-                KG_NO_UNROLL do {
-                    const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                    const T b = right1_fn(kg_from_T(up_at[n * INNER + k]));
-                    const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
-                    recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
-                            recent[1] += kg_rounded_mul_T(greater, lesser);
-                    recent[2] += kg_rounded_mul_T(greater * kg_shrink1 * kg_shrink1, lesser);
-                } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
-                lifted += recent[0], plain += recent[1], shrunk += recent[2];
-            }
-            sum1 = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
-                    shrunk / kg_shrink1 / kg_shrink1;
-            if (!kg_isfinite_T(sum1)) scaled1 = shrunk;
-        }
-        if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
-            T earlier = 0, recent = 0;
-            KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
-                const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                const T b = right_fn(kg_from_T(gate_at[n * INNER + k]));
-                const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
-                if (k % 1024 == 0) earlier += recent, recent = 0;
-                recent += kg_rounded_mul_T(greater, lesser / kg_shrink0 / kg_shrink0);
-            }
-            if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
-        }
-        if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
-            T earlier = 0, recent = 0;
-            KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
-                const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                const T b = right1_fn(kg_from_T(up_at[n * INNER + k]));
-                const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
-                if (k % 1024 == 0) earlier += recent, recent = 0;
-                recent += kg_rounded_mul_T(greater, lesser / kg_shrink1 / kg_shrink1);
-            }
-            if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
-        }
-        const T combined0 = sum;
-        const T combined1 = sum1;
-        y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, scaled0, scaled1));
-    }
-}
-#endif
-
-#if (KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_VARIANT == 1 && (KG_PLAN == 5 || KG_PLAN == 8))
 // A block stays for many tiles. One thread has tensor maps fill a ring of stages, and two warp groups multiply them.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(CLUSTER, 1, 1)
         swi_GLU_groups(const stored_t *__restrict__ x_buf, const stored_t *__restrict__ gate_buf,
@@ -1828,6 +1674,30 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                     KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums1[i] * kg_alarm1;
                     vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
                 }
+                if (!LIFTS && kg_shrink0 != 0) {
+                    T least = 1;
+                    KG_UNROLL for (int i = 0; i < KG_SUMS; i++) least = fmin(least, fabs(sums[i]));
+                    if (kg_unlikely_bool(__any_sync(~0u, least * kg_alarm0 < 8))) {
+                        bool faint = false;
+                        KG_UNROLL for (int i = 0; i < KG_SUMS; i++) faint |= kg_shrink0 != 0 &&
+                                fabs(sums[i]) * kg_alarm0 < 8 &&
+                                (kg_shrink1 != 0 &&
+                                !(fabs(sums1[i]) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))));
+                        vectors &= !__any_sync(~0u, faint);
+                    }
+                }
+                if (!LIFTS && kg_shrink1 != 0) {
+                    T least = 1;
+                    KG_UNROLL for (int i = 0; i < KG_SUMS; i++) least = fmin(least, fabs(sums1[i]));
+                    if (kg_unlikely_bool(__any_sync(~0u, least * kg_alarm1 < 8))) {
+                        bool faint = false;
+                        KG_UNROLL for (int i = 0; i < KG_SUMS; i++) faint |= kg_shrink1 != 0 &&
+                                fabs(sums1[i]) * kg_alarm1 < 8 &&
+                                (kg_shrink0 != 0 &&
+                                !(fabs(sums[i]) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))));
+                        vectors &= !__any_sync(~0u, faint);
+                    }
+                }
                 if (vectors && m0 + STRIPS * 16 <= rows && n0 + WIDTH <= COLS) {
                     KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
                         const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
@@ -1938,8 +1808,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                                 shrunk / kg_shrink1 / kg_shrink1;
                                         if (!kg_isfinite_T(sum1)) scaled1 = shrunk;
                                     }
-                                    if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 &&
-                                            (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
+                                    if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 &&
+                                            !(fabs(sum1) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))))) {
                                         T earlier = 0, recent = 0;
                                         KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                                             const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -1949,10 +1819,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                             if (k % 1024 == 0) earlier += recent, recent = 0;
                                             recent += kg_rounded_mul_T(greater, lesser / kg_shrink0 / kg_shrink0);
                                         }
-                                        if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
+                                        const T grown = earlier + recent;
+                                        if (kg_isfinite_T(grown)) {
+                                            if ((kg_shrink1 != 0 && !(fabs(sum1) < 65536))) scaled0 = grown;
+                                            else sum = grown * kg_shrink0 * kg_shrink0;
+                                        }
                                     }
-                                    if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 &&
-                                            (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
+                                    if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 &&
+                                            !(fabs(sum) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))))) {
                                         T earlier = 0, recent = 0;
                                         KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                                             const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -1962,7 +1836,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                                             if (k % 1024 == 0) earlier += recent, recent = 0;
                                             recent += kg_rounded_mul_T(greater, lesser / kg_shrink1 / kg_shrink1);
                                         }
-                                        if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
+                                        const T grown = earlier + recent;
+                                        if (kg_isfinite_T(grown)) {
+                                            if ((kg_shrink0 != 0 && !(fabs(sum) < 65536))) scaled1 = grown;
+                                            else sum1 = grown * kg_shrink1 * kg_shrink1;
+                                        }
                                     }
                                     const T combined0 = sum;
                                     const T combined1 = sum1;
@@ -1977,8 +1855,133 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
     }
     if (CLUSTER > 1) kg_cluster_barrier(); // no block leaves while another may still arrive at its barriers
 }
-#elif (KG_VARIANT == 0 && (KG_PLAN == 5 || KG_PLAN == 7 || KG_PLAN == 9)) || \
-        (KG_VARIANT == 1 && (KG_PLAN == 9 || KG_PLAN == 11 || KG_PLAN == 13))
+
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(const stored_t *__restrict__ x_buf,
+        const stored_t *__restrict__ gate_buf, const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 rows,
+        i64 whole, i64 parts, i64 pending, i64 joiners, u8 *scratch) {
+    kg_await_pass();
+    const int thread = threadIdx.x;
+    __shared__ T joined[EACH * BLOCK];
+    __shared__ T joined1[EACH * BLOCK];
+    T *partials = (T *)scratch;
+    T *partials1 = (T *)(scratch + pending * 4);
+    const u32 stride = BLOCK / (u32)joiners, member = thread / stride, own = thread % stride;
+    const u32 size = (TALL * CLUSTER) * WIDE, blocks = (size - 1) / (EACH * stride) + 1;
+    const u32 slot = (u32)blockIdx.x / blocks * (u32)parts, group = (u32)whole + (u32)blockIdx.x / blocks;
+    const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
+    const u32 matrix = group / (across * down), tile = group % (across * down);
+    const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
+    const i64 top = (i64)(band + within % banded) * (TALL * CLUSTER), left = (i64)(within / banded) * WIDE;
+    const i64 batch = matrix;
+    const u32 first = (u32)blockIdx.x % blocks * EACH * stride, outputs = KG_MIN((rows - top) * WIDE, size);
+    T sums[EACH] = {0};
+    T sums1[EACH] = {0};
+    #pragma unroll 4
+    for (i64 part = slot + member; part < slot + parts && first < outputs; part += joiners) {
+        KG_UNROLL for (int u = 0; u < EACH; u++) {
+            const i64 at = part * size + KG_MIN(first + u * stride + own, outputs - 1);
+            sums[u] = combine0_fn(sums[u], partials[at]);
+            sums1[u] = combine1_fn(sums1[u], partials1[at]);
+        }
+    }
+    KG_UNROLL for (int u = 0; u < EACH; u++) {
+        joined[(member * EACH + u) * stride + own] = sums[u];
+        joined1[(member * EACH + u) * stride + own] = sums1[u];
+    }
+    __syncthreads();
+    KG_NO_UNROLL for (u32 at = thread; at < EACH * stride && first + at < outputs; at += BLOCK) {
+        const i64 m = top + (first + at) / WIDE, n = left + (first + at) % WIDE;
+        if (n >= COLS) continue;
+        T sum = joined[at];
+        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
+            sum = combine0_fn(sum, joined[i]);
+        }
+        T sum1 = joined1[at];
+        KG_NO_UNROLL for (u32 i = at + EACH * stride; i < EACH * BLOCK; i += EACH * stride) {
+            sum1 = combine1_fn(sum1, joined1[i]);
+        }
+        const stored_t *x_at = x_buf + batch * K;
+        const stored_t *gate_at = gate_buf;
+        const stored_t *up_at = up_buf;
+        stored_t *y_at = y_buf + batch * N;
+        if (LIFTS) sum = kg_rounded_mul_T(sum, 1 / KG_LIFT);
+        if (LIFTS) sum1 = kg_rounded_mul_T(sum1, 1 / KG_LIFT);
+        T scaled0 = 0;
+        T scaled1 = 0;
+        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+            T lifted = 0, plain = 0, shrunk = 0;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                T recent[3] = {0};
+                KG_NO_UNROLL do {
+                    const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    const T b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                    const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                    recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                            recent[1] += kg_rounded_mul_T(greater, lesser);
+                    recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                lifted += recent[0], plain += recent[1], shrunk += recent[2];
+            }
+            sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                    shrunk / kg_shrink0 / kg_shrink0;
+            if (!kg_isfinite_T(sum)) scaled0 = shrunk;
+        }
+        if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
+            T lifted = 0, plain = 0, shrunk = 0;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                T recent[3] = {0};
+                KG_NO_UNROLL do {
+                    const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                    const T b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                    const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                    recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                            recent[1] += kg_rounded_mul_T(greater, lesser);
+                    recent[2] += kg_rounded_mul_T(greater * kg_shrink1 * kg_shrink1, lesser);
+                } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                lifted += recent[0], plain += recent[1], shrunk += recent[2];
+            }
+            sum1 = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                    shrunk / kg_shrink1 / kg_shrink1;
+            if (!kg_isfinite_T(sum1)) scaled1 = shrunk;
+        }
+        if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 &&
+                (kg_shrink1 != 0 && !(fabs(sum1) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))))) {
+            T earlier = 0, recent = 0;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
+                const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                const T b = right_fn(kg_from_T(gate_at[n * INNER + k]));
+                const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                recent += kg_rounded_mul_T(greater, lesser / kg_shrink0 / kg_shrink0);
+            }
+            const T grown = earlier + recent;
+            if (kg_isfinite_T(grown)) {
+                if ((kg_shrink1 != 0 && !(fabs(sum1) < 65536))) scaled0 = grown;
+                else sum = grown * kg_shrink0 * kg_shrink0;
+            }
+        }
+        if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 &&
+                (kg_shrink0 != 0 && !(fabs(sum) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))))) {
+            T earlier = 0, recent = 0;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
+                const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
+                const T b = right1_fn(kg_from_T(up_at[n * INNER + k]));
+                const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                recent += kg_rounded_mul_T(greater, lesser / kg_shrink1 / kg_shrink1);
+            }
+            const T grown = earlier + recent;
+            if (kg_isfinite_T(grown)) {
+                if ((kg_shrink0 != 0 && !(fabs(sum) < 65536))) scaled1 = grown;
+                else sum1 = grown * kg_shrink1 * kg_shrink1;
+            }
+        }
+        const T combined0 = sum;
+        const T combined1 = sum1;
+        y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, scaled0, scaled1));
+    }
+}
+#elif KG_PLAN == 5 || KG_PLAN == 7 || KG_PLAN == 9
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_warps(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ gate_buf, const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 rows,
@@ -2187,6 +2190,27 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_warps(cons
             KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums1[i] * kg_alarm1;
             vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
         }
+        if (!LIFTS && kg_shrink0 != 0) {
+            T least = 1;
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) least = fmin(least, fabs(sums[i]));
+            if (kg_unlikely_bool(__any_sync(~0u, least * kg_alarm0 < 8))) {
+                bool faint = false;
+                KG_UNROLL for (int i = 0; i < KG_SUMS; i++) faint |= kg_shrink0 != 0 && fabs(sums[i]) * kg_alarm0 < 8 &&
+                        (kg_shrink1 != 0 && !(fabs(sums1[i]) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))));
+                vectors &= !__any_sync(~0u, faint);
+            }
+        }
+        if (!LIFTS && kg_shrink1 != 0) {
+            T least = 1;
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) least = fmin(least, fabs(sums1[i]));
+            if (kg_unlikely_bool(__any_sync(~0u, least * kg_alarm1 < 8))) {
+                bool faint = false;
+                KG_UNROLL for (int i = 0; i < KG_SUMS; i++) faint |= kg_shrink1 != 0 &&
+                        fabs(sums1[i]) * kg_alarm1 < 8 &&
+                        (kg_shrink0 != 0 && !(fabs(sums[i]) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))));
+                vectors &= !__any_sync(~0u, faint);
+            }
+        }
         if (vectors && m0 + STRIPS * 16 <= rows && n0 + WIDTH <= COLS) {
             KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
                 const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
@@ -2291,7 +2315,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_warps(cons
                                 if (!kg_isfinite_T(sum1)) scaled1 = shrunk;
                             }
                             if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 &&
-                                    (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
+                                    (kg_shrink1 != 0 &&
+                                    !(fabs(sum1) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))))) {
                                 T earlier = 0, recent = 0;
                                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                                     const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -2300,10 +2325,15 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_warps(cons
                                     if (k % 1024 == 0) earlier += recent, recent = 0;
                                     recent += kg_rounded_mul_T(greater, lesser / kg_shrink0 / kg_shrink0);
                                 }
-                                if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
+                                const T grown = earlier + recent;
+                                if (kg_isfinite_T(grown)) {
+                                    if ((kg_shrink1 != 0 && !(fabs(sum1) < 65536))) scaled0 = grown;
+                                    else sum = grown * kg_shrink0 * kg_shrink0;
+                                }
                             }
                             if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 &&
-                                    (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
+                                    (kg_shrink0 != 0 &&
+                                    !(fabs(sum) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))))) {
                                 T earlier = 0, recent = 0;
                                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                                     const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -2312,7 +2342,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_warps(cons
                                     if (k % 1024 == 0) earlier += recent, recent = 0;
                                     recent += kg_rounded_mul_T(greater, lesser / kg_shrink1 / kg_shrink1);
                                 }
-                                if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
+                                const T grown = earlier + recent;
+                                if (kg_isfinite_T(grown)) {
+                                    if ((kg_shrink0 != 0 && !(fabs(sum) < 65536))) scaled1 = grown;
+                                    else sum1 = grown * kg_shrink1 * kg_shrink1;
+                                }
                             }
                             const T combined0 = sum;
                             const T combined1 = sum1;
@@ -2413,7 +2447,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
                     shrunk / kg_shrink1 / kg_shrink1;
             if (!kg_isfinite_T(sum1)) scaled1 = shrunk;
         }
-        if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
+        if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 &&
+                (kg_shrink1 != 0 && !(fabs(sum1) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))))) {
             T earlier = 0, recent = 0;
             KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                 const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -2422,9 +2457,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
                 if (k % 1024 == 0) earlier += recent, recent = 0;
                 recent += kg_rounded_mul_T(greater, lesser / kg_shrink0 / kg_shrink0);
             }
-            if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
+            const T grown = earlier + recent;
+            if (kg_isfinite_T(grown)) {
+                if ((kg_shrink1 != 0 && !(fabs(sum1) < 65536))) scaled0 = grown;
+                else sum = grown * kg_shrink0 * kg_shrink0;
+            }
         }
-        if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
+        if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 &&
+                (kg_shrink0 != 0 && !(fabs(sum) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))))) {
             T earlier = 0, recent = 0;
             KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                 const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -2433,15 +2473,18 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_finish(con
                 if (k % 1024 == 0) earlier += recent, recent = 0;
                 recent += kg_rounded_mul_T(greater, lesser / kg_shrink1 / kg_shrink1);
             }
-            if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
+            const T grown = earlier + recent;
+            if (kg_isfinite_T(grown)) {
+                if ((kg_shrink0 != 0 && !(fabs(sum) < 65536))) scaled1 = grown;
+                else sum1 = grown * kg_shrink1 * kg_shrink1;
+            }
         }
         const T combined0 = sum;
         const T combined1 = sum1;
         y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, scaled0, scaled1));
     }
 }
-#elif (KG_VARIANT == 0 && (KG_PLAN == 6 || KG_PLAN == 8 || KG_PLAN == 10)) || \
-        (KG_VARIANT == 1 && (KG_PLAN == 10 || KG_PLAN == 12 || KG_PLAN == 14))
+#elif KG_PLAN == 6 || KG_PLAN == 8 || KG_PLAN == 10
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ gate_buf, const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 rows,
@@ -2708,6 +2751,27 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t
             KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums1[i] * kg_alarm1;
             vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
         }
+        if (!LIFTS && kg_shrink0 != 0) {
+            T least = 1;
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) least = fmin(least, fabs(sums[i]));
+            if (kg_unlikely_bool(__any_sync(~0u, least * kg_alarm0 < 8))) {
+                bool faint = false;
+                KG_UNROLL for (int i = 0; i < KG_SUMS; i++) faint |= kg_shrink0 != 0 && fabs(sums[i]) * kg_alarm0 < 8 &&
+                        (kg_shrink1 != 0 && !(fabs(sums1[i]) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))));
+                vectors &= !__any_sync(~0u, faint);
+            }
+        }
+        if (!LIFTS && kg_shrink1 != 0) {
+            T least = 1;
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) least = fmin(least, fabs(sums1[i]));
+            if (kg_unlikely_bool(__any_sync(~0u, least * kg_alarm1 < 8))) {
+                bool faint = false;
+                KG_UNROLL for (int i = 0; i < KG_SUMS; i++) faint |= kg_shrink1 != 0 &&
+                        fabs(sums1[i]) * kg_alarm1 < 8 &&
+                        (kg_shrink0 != 0 && !(fabs(sums[i]) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))));
+                vectors &= !__any_sync(~0u, faint);
+            }
+        }
         if (vectors && m0 + STRIPS * 16 <= rows && n0 + WIDTH <= COLS) {
             KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
                 const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
@@ -2812,7 +2876,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t
                                 if (!kg_isfinite_T(sum1)) scaled1 = shrunk;
                             }
                             if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 &&
-                                    (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
+                                    (kg_shrink1 != 0 &&
+                                    !(fabs(sum1) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))))) {
                                 T earlier = 0, recent = 0;
                                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                                     const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -2821,10 +2886,15 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t
                                     if (k % 1024 == 0) earlier += recent, recent = 0;
                                     recent += kg_rounded_mul_T(greater, lesser / kg_shrink0 / kg_shrink0);
                                 }
-                                if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
+                                const T grown = earlier + recent;
+                                if (kg_isfinite_T(grown)) {
+                                    if ((kg_shrink1 != 0 && !(fabs(sum1) < 65536))) scaled0 = grown;
+                                    else sum = grown * kg_shrink0 * kg_shrink0;
+                                }
                             }
                             if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 &&
-                                    (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
+                                    (kg_shrink0 != 0 &&
+                                    !(fabs(sum) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))))) {
                                 T earlier = 0, recent = 0;
                                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                                     const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -2833,7 +2903,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t
                                     if (k % 1024 == 0) earlier += recent, recent = 0;
                                     recent += kg_rounded_mul_T(greater, lesser / kg_shrink1 / kg_shrink1);
                                 }
-                                if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
+                                const T grown = earlier + recent;
+                                if (kg_isfinite_T(grown)) {
+                                    if ((kg_shrink0 != 0 && !(fabs(sum) < 65536))) scaled1 = grown;
+                                    else sum1 = grown * kg_shrink1 * kg_shrink1;
+                                }
                             }
                             const T combined0 = sum;
                             const T combined1 = sum1;
@@ -2847,8 +2921,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t
 }
 #endif
 
-#if (KG_VARIANT == 0 && (KG_PLAN == 6 || KG_PLAN == 8 || (KG_PLAN >= 10 && KG_PLAN <= 12))) || \
-        (KG_VARIANT == 1 && (KG_PLAN == 10 || KG_PLAN == 12 || (KG_PLAN >= 14 && KG_PLAN <= 16)))
+#if KG_PLAN == 6 || KG_PLAN == 8 || (KG_PLAN >= 10 && KG_PLAN <= 12)
 extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_finish(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ gate_buf, const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 rows,
         i64 whole, i64 parts, i64 pending, i64 joiners, u8 *scratch) {
@@ -2937,7 +3010,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_finish(const stored_
                     shrunk / kg_shrink1 / kg_shrink1;
             if (!kg_isfinite_T(sum1)) scaled1 = shrunk;
         }
-        if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
+        if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 &&
+                (kg_shrink1 != 0 && !(fabs(sum1) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))))) {
             T earlier = 0, recent = 0;
             KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                 const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -2946,9 +3020,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_finish(const stored_
                 if (k % 1024 == 0) earlier += recent, recent = 0;
                 recent += kg_rounded_mul_T(greater, lesser / kg_shrink0 / kg_shrink0);
             }
-            if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
+            const T grown = earlier + recent;
+            if (kg_isfinite_T(grown)) {
+                if ((kg_shrink1 != 0 && !(fabs(sum1) < 65536))) scaled0 = grown;
+                else sum = grown * kg_shrink0 * kg_shrink0;
+            }
         }
-        if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
+        if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 &&
+                (kg_shrink0 != 0 && !(fabs(sum) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))))) {
             T earlier = 0, recent = 0;
             KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                 const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -2957,7 +3036,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_finish(const stored_
                 if (k % 1024 == 0) earlier += recent, recent = 0;
                 recent += kg_rounded_mul_T(greater, lesser / kg_shrink1 / kg_shrink1);
             }
-            if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
+            const T grown = earlier + recent;
+            if (kg_isfinite_T(grown)) {
+                if ((kg_shrink0 != 0 && !(fabs(sum) < 65536))) scaled1 = grown;
+                else sum1 = grown * kg_shrink1 * kg_shrink1;
+            }
         }
         const T combined0 = sum;
         const T combined1 = sum1;
@@ -2966,7 +3049,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_finish(const stored_
 }
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 11 && KG_PLAN <= 12) || (KG_VARIANT == 1 && KG_PLAN >= 15 && KG_PLAN <= 16)
+#if KG_PLAN >= 11 && KG_PLAN <= 12
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t *__restrict__ x_buf,
@@ -3473,7 +3556,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
                             shrunk / kg_shrink1 / kg_shrink1;
                     if (!kg_isfinite_T(sum1)) scaled1 = shrunk;
                 }
-                if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 && (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
+                if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 &&
+                        (kg_shrink1 != 0 && !(fabs(sum1) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))))) {
                     T earlier = 0, recent = 0;
                     KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                         const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -3482,9 +3566,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
                         if (k % 1024 == 0) earlier += recent, recent = 0;
                         recent += kg_rounded_mul_T(greater, lesser / kg_shrink0 / kg_shrink0);
                     }
-                    if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
+                    const T grown = earlier + recent;
+                    if (kg_isfinite_T(grown)) {
+                        if ((kg_shrink1 != 0 && !(fabs(sum1) < 65536))) scaled0 = grown;
+                        else sum = grown * kg_shrink0 * kg_shrink0;
+                    }
                 }
-                if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 && (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
+                if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 &&
+                        (kg_shrink0 != 0 && !(fabs(sum) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))))) {
                     T earlier = 0, recent = 0;
                     KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                         const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -3493,7 +3582,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
                         if (k % 1024 == 0) earlier += recent, recent = 0;
                         recent += kg_rounded_mul_T(greater, lesser / kg_shrink1 / kg_shrink1);
                     }
-                    if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
+                    const T grown = earlier + recent;
+                    if (kg_isfinite_T(grown)) {
+                        if ((kg_shrink0 != 0 && !(fabs(sum) < 65536))) scaled1 = grown;
+                        else sum1 = grown * kg_shrink1 * kg_shrink1;
+                    }
                 }
                 const T combined0 = sum;
                 const T combined1 = sum1;
@@ -3520,7 +3613,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
         }
     }
 }
-#elif (KG_VARIANT == 0 && KG_PLAN == 13) || (KG_VARIANT == 1 && KG_PLAN == 17)
+#elif KG_PLAN == 13
 // A core takes a strip of a few rows, whose sums the compiler can keep in vectors.
 extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_loop(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ gate_buf, const stored_t *__restrict__ up_buf, stored_t *y_buf) {
@@ -3608,8 +3701,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_loop(const stored_t 
                         shrunk / kg_shrink1 / kg_shrink1;
                 if (!kg_isfinite_T(totals1[m - top][n - left])) scaled1 = shrunk;
             }
-            if (kg_shrink0 != 0 && fabs(totals[m - top][n - left]) * kg_alarm0 < 8 &&
-                    (kg_shrink1 != 0 && !(fabs(totals1[m - top][n - left]) < 65536))) {
+            if (kg_shrink0 != 0 && fabs(totals[m - top][n - left]) * kg_alarm0 < 8 && (kg_shrink1 != 0 &&
+                    !(fabs(totals1[m - top][n - left]) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))))) {
                 T earlier = 0, recent = 0;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                     const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -3618,10 +3711,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_loop(const stored_t 
                     if (k % 1024 == 0) earlier += recent, recent = 0;
                     recent += kg_rounded_mul_T(greater, lesser / kg_shrink0 / kg_shrink0);
                 }
-                if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
+                const T grown = earlier + recent;
+                if (kg_isfinite_T(grown)) {
+                    if ((kg_shrink1 != 0 && !(fabs(totals1[m - top][n - left]) < 65536))) scaled0 = grown;
+                    else totals[m - top][n - left] = grown * kg_shrink0 * kg_shrink0;
+                }
             }
-            if (kg_shrink1 != 0 && fabs(totals1[m - top][n - left]) * kg_alarm1 < 8 &&
-                    (kg_shrink0 != 0 && !(fabs(totals[m - top][n - left]) < 65536))) {
+            if (kg_shrink1 != 0 && fabs(totals1[m - top][n - left]) * kg_alarm1 < 8 && (kg_shrink0 != 0 &&
+                    !(fabs(totals[m - top][n - left]) < (LIFTS ? 65536 : KG_MIN(524288.0f / INNER, 65536))))) {
                 T earlier = 0, recent = 0;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
                     const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -3630,721 +3727,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_loop(const stored_t 
                     if (k % 1024 == 0) earlier += recent, recent = 0;
                     recent += kg_rounded_mul_T(greater, lesser / kg_shrink1 / kg_shrink1);
                 }
-                if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
+                const T grown = earlier + recent;
+                if (kg_isfinite_T(grown)) {
+                    if ((kg_shrink0 != 0 && !(fabs(totals[m - top][n - left]) < 65536))) scaled1 = grown;
+                    else totals1[m - top][n - left] = grown * kg_shrink1 * kg_shrink1;
+                }
             }
             const T combined0 = totals[m - top][n - left];
             const T combined1 = totals1[m - top][n - left];
             y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, scaled0, scaled1));
         }
     }
-}
-#elif KG_VARIANT == 1 && (KG_PLAN == 3 || KG_PLAN == 6)
-// A block stays for many tiles. One thread has tensor maps fill a ring of stages, and two warp groups multiply them.
-extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(CLUSTER, 1, 1)
-        swi_GLU_groups(const stored_t *__restrict__ x_buf, const stored_t *__restrict__ gate_buf,
-        const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 rows, i64 whole, i64 tail, i64 span, i64 parts,
-        i64 pending, i64 works, u8 *scratch, const __grid_constant__ kg_tensor_map leftMap,
-        const __grid_constant__ kg_tensor_map rightMap, const __grid_constant__ kg_tensor_map right1Map) {
-    kg_await_pass();
-    const int thread = threadIdx.x;
-    extern __shared__ uint4 unaligned[];
-    __shared__ u64 full[STAGES], empty[STAGES];
-    __shared__ __align__(16) T slabs[2 * 8 * 16 * SLAB];
-    const u32 ring = (KG_SHARED_ADDRESS(unaligned) + 1023) / 1024 * 1024;
-    const u32 bytes = (TALL + WIDE + WIDE) * 128, warps = 8, rank = blockIdx.x % CLUSTER;
-    const u32 fillers = 1; // the thread that copies, and any warps that compute
-    if (thread < STAGES) kg_open_barrier(full + thread, fillers), kg_open_barrier(empty + thread, warps * CLUSTER);
-    kg_cluster_barrier();
-    u32 stage = 0, phase = 0;
-    if (thread < PRODUCERS * 128) {
-        asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(PRODUCER_REGISTERS));
-        if (thread == 0) {
-            KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
-                const bool cut = work >= (u32)whole;
-                const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
-                const u32 begin = part * span;
-                const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
-                const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
-                const u32 matrix = group / (across * down), tile = group % (across * down);
-                const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND),
-                        within = tile - band * across;
-                const i64 top = (i64)(band + within % banded) * (TALL * CLUSTER), left = (i64)(within / banded) * WIDE;
-                const i64 batch = matrix;
-                KG_NO_UNROLL for (u32 k = begin; k < end; k += STEP) {
-                    kg_pass_barrier(empty + stage, phase ^ 1);
-                    kg_expect_bytes(full + stage, bytes);
-                    KG_UNROLL for (int i = 0; i < TALL / 64; i++) {
-                        const u32 box = i, outer = top + rank * TALL + 64 * box;
-                        const u32 to = ring + stage * bytes + box * 8192;
-                        kg_fetch_box(to, &leftMap, k * 2, outer, batch, full + stage, false);
-                    }
-                    KG_UNROLL for (int i = 0; i < (WIDE / 64 + CLUSTER - 1) / CLUSTER; i++) {
-                        const u32 box = i * CLUSTER + rank, outer = left + 64 * box;
-                        const u32 to = ring + stage * bytes + TALL * 128 + box * 8192;
-                        kg_fetch_box(to, &rightMap, k * 2, outer, 0, full + stage, CLUSTER > 1);
-                    }
-                    KG_UNROLL for (int i = 0; i < (WIDE / 64 + CLUSTER - 1) / CLUSTER; i++) {
-                        const u32 box = i * CLUSTER + rank, outer = left + 64 * box;
-                        const u32 to = ring + stage * bytes + (TALL + WIDE) * 128 + box * 8192;
-                        kg_fetch_box(to, &right1Map, k * 2, outer, 0, full + stage, CLUSTER > 1);
-                    }
-                    if (++stage == STAGES) stage = 0, phase ^= 1;
-                }
-            }
-        }
-    } else {
-        asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(CONSUMER_REGISTERS));
-        const u32 warp = __shfl_sync(~0u, thread / 32 - PRODUCERS * 4, 0), lane = (u32)thread % 32;
-        T sums[2 * KG_SUMS] = {};
-        T *sums1 = sums + KG_SUMS;
-        T room[2][KG_SUMS];
-        auto totals = room;
-        if (INNER > RUN) KG_AFRESH(totals);
-        KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
-            const bool cut = work >= (u32)whole;
-            const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
-            const u32 slot = (group - (u32)whole) * (u32)parts + part;
-            const u32 begin = part * span;
-            const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
-            const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
-            const u32 matrix = group / (across * down), tile = group % (across * down);
-            const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND),
-                    within = tile - band * across;
-            const i64 top = (i64)(band + within % banded) * (TALL * CLUSTER), left = (i64)(within / banded) * WIDE;
-            const i64 batch = matrix;
-            const u32 run = RUN;
-            KG_NO_UNROLL for (u32 from = begin; from < end; from += run) {
-                const u32 to = KG_MIN(from + run, end);
-                u32 previous = 0;
-                KG_NO_UNROLL for (u32 k = from; k < to; k += STEP) {
-                    const u32 ready = ring + stage * bytes;
-                    kg_pass_barrier(full + stage, phase);
-                    union { kg_fragment read; kg_run<stored_t, CHUNK> run; } stored[4];
-                    KG_UNROLL for (int step = 0; step < 4; step++) {
-                        stored[step].read = kg_read_fragment(ready, kg_fragment_place(warp * 16, true, false), 0, step,
-                                false);
-                    }
-                    KG_UNROLL for (int step = 0; step < 4; step++) {
-                        T values[CHUNK];
-                        KG_UNROLL for (int j = 0; j < CHUNK; j++) {
-                            values[j] = left_fn(kg_from_T(kg_element(stored[step].run, j)));
-                        }
-                        uint4 fragment = kg_lifted(kg_chunk(values));
-                        if (INNER % STEP && k + 2 * step * CHUNK >= end) fragment.x = fragment.y = 0;
-                        if (INNER % STEP && k + (2 * step + 1) * CHUNK >= end) fragment.z = fragment.w = 0;
-                        asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
-                        kg_wgmma<false, false>(sums, fragment, ready + TALL * 128, step, step > 0 || k > from);
-                        asm volatile("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 1;" ::: "memory");
-                        // after a branch, ptxas would wait for each product
-                        if (step == 0) kg_arrive(empty + previous, k > from);
-                    }
-                    previous = stage;
-                    if (++stage == STAGES) stage = 0, phase ^= 1;
-                }
-                kg_await_sums(sums);
-                kg_arrive(empty + previous);
-                if (INNER > RUN && from > begin) {
-                    KG_UNROLL for (int i = 0; i < KG_SUMS; i++) sums[i] += totals[0][i];
-                }
-                if (INNER > RUN && to < end) {
-                    KG_UNROLL for (int i = 0; i < KG_SUMS; i++) totals[0][i] = sums[i], sums[i] = 0;
-                }
-                if (INNER > RUN && from > begin) {
-                    KG_UNROLL for (int i = 0; i < KG_SUMS; i++) sums1[i] += totals[1][i];
-                }
-                if (INNER > RUN && to < end) {
-                    KG_UNROLL for (int i = 0; i < KG_SUMS; i++) totals[1][i] = sums1[i], sums1[i] = 0;
-                }
-            }
-            const stored_t *x_at = x_buf + batch * K;
-            const stored_t *gate_at = gate_buf;
-            const stored_t *up_at = up_buf;
-            stored_t *y_at = y_buf + batch * N;
-            const i64 m0 = top + rank * TALL + warp * 16, n0 = left;
-            if (cut) {
-                T *partials = (T *)scratch;
-                T *partials1 = (T *)(scratch + pending * 4);
-                const i64 first = ((i64)slot * (TALL * CLUSTER) + m0 - top + lane / 4) * WIDE + n0 - left +
-                        lane % 4 * 2;
-                KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
-                    const int y = i / (WIDTH / 2) * 16 + i % 4 * 4, x = i % (WIDTH / 2) / 4 * 8;
-                    if (m0 + y >= rows) continue;
-                    *(kg_pair<T> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
-                    *(kg_pair<T> *)(partials1 + first + y * WIDE + x) = {sums1[i], sums1[i + 1]};
-                }
-            } else {
-                KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
-                    sums[at] = kg_rounded_mul_T(sums[at], 1 / KG_LIFT);
-                }
-                KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
-                    sums1[at] = kg_rounded_mul_T(sums1[at], 1 / KG_LIFT);
-                }
-                bool vectors = COLS % VECTOR == 0 && kg_aligned(y_buf, VECTOR * sizeof(stored_t));
-                T *slab = slabs + (warp) * 16 * SLAB;
-                if (kg_shrink0 != 0) {
-                    T all[4] = {};
-                    KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i] * kg_alarm0;
-                    vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
-                }
-                T *slab1 = slabs + (warp + 1 * warps) * 16 * SLAB;
-                if (kg_shrink1 != 0) {
-                    T all[4] = {};
-                    KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums1[i] * kg_alarm1;
-                    vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
-                }
-                if (vectors && m0 + STRIPS * 16 <= rows && n0 + WIDTH <= COLS) {
-                    KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
-                        const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-                        __syncwarp();
-                        KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
-                            if (i / (SLAB / 2) != turn) continue;
-                            const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
-                            const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                            *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
-                            *(kg_pair<T> *)(slab1 + place + (y * SLAB + x / 32 * 32)) = {sums1[i], sums1[i + 1]};
-                        }
-                        __syncwarp();
-                        KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
-                            const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
-                            const i64 m = m1 + y + dy, at = n1 + x;
-                            const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
-                            const auto own1 = kg_load_run<VECTOR>(slab1 + KG_IN_SLAB(y + dy % 4,
-                                    x) + dy / 4 * 4 * SLAB);
-                            kg_vector_T y_vec;
-                            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                                const T combined0 = own.at[j];
-                                const T scaled0 = 0;
-                                const T combined1 = own1.at[j];
-                                const T scaled1 = 0;
-                                y_vec.at[j] = kg_to_T(item_fn(0, combined0, combined1, scaled0, scaled1));
-                            }
-                            kg_store_T(y_at + m * COLS + at, y_vec, true);
-                        }
-                    }
-                } else {
-                    KG_NO_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
-                        const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-                        if (m1 >= rows || n1 >= COLS) continue;
-                        __syncwarp();
-                        KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
-                            if (i / (SLAB / 2) != turn) continue;
-                            const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
-                            const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                            *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
-                            *(kg_pair<T> *)(slab1 + place + (y * SLAB + x / 32 * 32)) = {sums1[i], sums1[i + 1]};
-                        }
-                        __syncwarp();
-                        if (vectors) {
-                            KG_NO_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
-                                const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
-                                const i64 m = m1 + y + dy, at = n1 + x;
-                                const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4,
-                                        x) + dy / 4 * 4 * SLAB);
-                                const auto own1 = kg_load_run<VECTOR>(slab1 + KG_IN_SLAB(y + dy % 4,
-                                        x) + dy / 4 * 4 * SLAB);
-                                if (m >= rows || at >= COLS) continue;
-                                kg_vector_T y_vec;
-                                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                                    const T combined0 = own.at[j];
-                                    const T scaled0 = 0;
-                                    const T combined1 = own1.at[j];
-                                    const T scaled1 = 0;
-                                    y_vec.at[j] = kg_to_T(item_fn(0, combined0, combined1, scaled0, scaled1));
-                                }
-                                kg_store_T(y_at + m * COLS + at, y_vec, true);
-                            }
-                        } else {
-                            #pragma unroll 2
-                            for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
-                                const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
-                                T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                                T sum1 = slab1[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                                if (n < COLS) {
-                                    T scaled0 = 0;
-                                    T scaled1 = 0;
-                                    if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                                        T lifted = 0, plain = 0, shrunk = 0;
-                                        KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
-                                            T recent[3] = {0};
-                                            KG_NO_UNROLL do {
-                                                const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                                                const T b = right_fn(kg_from_T(gate_at[n * INNER + k]));
-                                                const T greater = fabs(a) > fabs(b) ? a : b,
-                                                        lesser = fabs(a) > fabs(b) ? b : a;
-                                                recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
-                                                        recent[1] += kg_rounded_mul_T(greater, lesser);
-                                                recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0,
-                                                        lesser);
-                                            } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
-                                            lifted += recent[0], plain += recent[1], shrunk += recent[2];
-                                        }
-                                        sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
-                                                shrunk / kg_shrink0 / kg_shrink0;
-                                        if (!kg_isfinite_T(sum)) scaled0 = shrunk;
-                                    }
-                                    if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
-                                        T lifted = 0, plain = 0, shrunk = 0;
-                                        KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
-                                            T recent[3] = {0};
-                                            KG_NO_UNROLL do {
-                                                const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                                                const T b = right1_fn(kg_from_T(up_at[n * INNER + k]));
-                                                const T greater = fabs(a) > fabs(b) ? a : b,
-                                                        lesser = fabs(a) > fabs(b) ? b : a;
-                                                recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
-                                                        recent[1] += kg_rounded_mul_T(greater, lesser);
-                                                recent[2] += kg_rounded_mul_T(greater * kg_shrink1 * kg_shrink1,
-                                                        lesser);
-                                            } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
-                                            lifted += recent[0], plain += recent[1], shrunk += recent[2];
-                                        }
-                                        sum1 = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
-                                                shrunk / kg_shrink1 / kg_shrink1;
-                                        if (!kg_isfinite_T(sum1)) scaled1 = shrunk;
-                                    }
-                                    if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 &&
-                                            (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
-                                        T earlier = 0, recent = 0;
-                                        KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
-                                            const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                                            const T b = right_fn(kg_from_T(gate_at[n * INNER + k]));
-                                            const T greater = fabs(a) > fabs(b) ? a : b,
-                                                    lesser = fabs(a) > fabs(b) ? b : a;
-                                            if (k % 1024 == 0) earlier += recent, recent = 0;
-                                            recent += kg_rounded_mul_T(greater, lesser / kg_shrink0 / kg_shrink0);
-                                        }
-                                        if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
-                                    }
-                                    if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 &&
-                                            (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
-                                        T earlier = 0, recent = 0;
-                                        KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
-                                            const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                                            const T b = right1_fn(kg_from_T(up_at[n * INNER + k]));
-                                            const T greater = fabs(a) > fabs(b) ? a : b,
-                                                    lesser = fabs(a) > fabs(b) ? b : a;
-                                            if (k % 1024 == 0) earlier += recent, recent = 0;
-                                            recent += kg_rounded_mul_T(greater, lesser / kg_shrink1 / kg_shrink1);
-                                        }
-                                        if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
-                                    }
-                                    const T combined0 = sum;
-                                    const T combined1 = sum1;
-                                    y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, scaled0, scaled1));
-                                }
-                            }
-                        }
-                    }
-                }
-            }
-        }
-    }
-    if (CLUSTER > 1) kg_cluster_barrier(); // no block leaves while another may still arrive at its barriers
-}
-#elif KG_VARIANT == 1 && ((KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_PLAN >= 7 && KG_PLAN <= 8))
-extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_pack_left(const stored_t *__restrict__ x_buf,
-        const stored_t *__restrict__ gate_buf, const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 rows,
-        i64 leftStart, u8 *scratch) {
-    kg_await_pass();
-    const int thread = threadIdx.x;
-    const i64 lines = rows, length = INNER;
-    const u32 group = blockIdx.x, across = (length + STEP - 1) / STEP, down = (lines + LINES - 1) / LINES;
-    const i64 batch = group / across / down, x = group % across;
-    const stored_t *x_at = x_buf + batch * K;
-    const u32 chunk = (u32)thread % 8, y = (u32)thread / 8;
-    uint4 *to = (uint4 *)(scratch + leftStart) + (batch * lines * across + x) * 8 + chunk;
-    uint4 packed[LINES * 8 / BLOCK];
-    KG_UNROLL for (int u = 0; u < LINES * 8 / BLOCK; u++) {
-        const i64 line = KG_MIN(group / across % down * LINES + u * BLOCK / 8 + y, lines - 1);
-        T values[CHUNK];
-        KG_UNROLL for (int j = 0; j < CHUNK; j++) {
-            const i64 along = KG_MIN((u32)x * STEP + chunk * CHUNK + j, (u32)length - 1);
-            values[j] = left_fn(kg_from_T(x_at[line * INNER + along]));
-        }
-        packed[u] = kg_lifted(kg_chunk(values));
-    }
-    KG_UNROLL for (int u = 0; u < LINES * 8 / BLOCK; u++) {
-        const i64 line = group / across % down * LINES + u * BLOCK / 8 + y;
-        if (line < lines) to[line * across * 8] = packed[u];
-    }
-}
-#endif
-
-#if KG_VARIANT == 1 && (KG_PLAN == 4 || KG_PLAN == 7)
-// A block stays for many tiles. Warp groups take turns to work slices out into a ring of stages, and two others
-// multiply them.
-extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(CLUSTER, 1, 1)
-        swi_GLU_groups(const stored_t *__restrict__ x_buf, const stored_t *__restrict__ gate_buf,
-        const stored_t *__restrict__ up_buf, stored_t *y_buf, i64 rows, i64 whole, i64 tail, i64 span, i64 parts,
-        i64 pending, i64 works, i64 leftPacked, i64 leftWhole, u8 *scratch,
-        const __grid_constant__ kg_tensor_map leftMap, const __grid_constant__ kg_tensor_map rightMap,
-        const __grid_constant__ kg_tensor_map right1Map) {
-    kg_await_pass();
-    const int thread = threadIdx.x;
-    extern __shared__ uint4 unaligned[];
-    __shared__ u64 full[STAGES], empty[STAGES];
-    __shared__ __align__(16) T slabs[2 * 8 * 16 * SLAB];
-    const u32 ring = (KG_SHARED_ADDRESS(unaligned) + 1023) / 1024 * 1024;
-    const u32 bytes = (TALL + WIDE + WIDE) * 128, warps = 8, rank = blockIdx.x % CLUSTER;
-    const u32 fillers = 1 + 4; // the thread that copies, and any warps that compute
-    if (thread < STAGES) kg_open_barrier(full + thread, fillers), kg_open_barrier(empty + thread, warps * CLUSTER);
-    kg_cluster_barrier();
-    u32 stage = 0, phase = 0;
-    if (thread < PRODUCERS * 128) {
-        asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(PRODUCER_REGISTERS));
-        const u32 producer = __shfl_sync(~0u, thread / 128, 0), warp = (u32)thread / 32 % 4, lane = (u32)thread % 32;
-        u32 turn = 0, copied = bytes;
-        if (!leftPacked) copied -= TALL / 64 * 8192;
-        KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
-            const bool cut = work >= (u32)whole;
-            const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
-            const u32 begin = part * span;
-            const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
-            const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
-            const u32 matrix = group / (across * down), tile = group % (across * down);
-            const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND),
-                    within = tile - band * across;
-            const i64 top = (i64)(band + within % banded) * (TALL * CLUSTER), left = (i64)(within / banded) * WIDE;
-            const i64 batch = matrix;
-            const stored_t *x_at = x_buf + batch * K;
-            const stored_t *gate_at = gate_buf;
-            const stored_t *up_at = up_buf;
-            x_at = kg_pinned(x_at);
-            gate_at = kg_pinned(gate_at);
-            up_at = kg_pinned(up_at);
-            KG_NO_UNROLL for (u32 slice = begin; slice < end; slice += STEP) {
-                if (turn == producer) {
-                    bool claimed = false;
-                    const auto claim = [&] { // once the first loads are under way
-                        if (claimed) return;
-                        claimed = true;
-                        kg_pass_barrier(empty + stage, phase ^ 1);
-                        if (warp == 0 && lane == 0) {
-                            const u32 k = slice;
-                            kg_expect_bytes(full + stage, copied);
-                            KG_UNROLL for (int i = 0; i < TALL / 64 && leftPacked; i++) {
-                                const u32 box = i, outer = top + rank * TALL + 64 * box;
-                                const u32 to = ring + stage * bytes + box * 8192;
-                                kg_fetch_box(to, &leftMap, k * 2, outer, batch, full + stage, false);
-                            }
-                            KG_UNROLL for (int i = 0; i < (WIDE / 64 + CLUSTER - 1) / CLUSTER; i++) {
-                                const u32 box = i * CLUSTER + rank, outer = left + 64 * box;
-                                const u32 to = ring + stage * bytes + TALL * 128 + box * 8192;
-                                kg_fetch_box(to, &rightMap, k * 2, outer, 0, full + stage, CLUSTER > 1);
-                            }
-                            KG_UNROLL for (int i = 0; i < (WIDE / 64 + CLUSTER - 1) / CLUSTER; i++) {
-                                const u32 box = i * CLUSTER + rank, outer = left + 64 * box;
-                                const u32 to = ring + stage * bytes + (TALL + WIDE) * 128 + box * 8192;
-                                kg_fetch_box(to, &right1Map, k * 2, outer, 0, full + stage, CLUSTER > 1);
-                            }
-                        }
-                        __syncwarp();
-                    };
-                    if (!leftPacked && leftWhole) {
-                        const u32 chunks = TALL / 64 * 4, together = KG_MIN(chunks, 8);
-                        KG_NO_UNROLL for (u32 first = 0; first < chunks; first += together) {
-                            kg_run<stored_t, CHUNK> x_run[together];
-                            KG_UNROLL for (int u = 0; u < together; u++) {
-                                const u32 i = (first + u) / 4, quarter = (first + u) % 4;
-                                const u32 box = i, outer = top + rank * TALL + 64 * box;
-                                const u32 y = warp * 16 + quarter * 4 + lane / 8, x = lane % 8;
-                                const u32 line0 = outer + y, k0 = slice + x * CHUNK;
-                                const i64 line = KG_MIN(line0, (u32)rows - 1);
-                                const i64 k = KG_MIN(k0, (u32)INNER - CHUNK);
-                                x_run[u] = kg_load_run<CHUNK>(x_at + line * INNER + k);
-                            }
-                            claim();
-                            KG_UNROLL for (int u = 0; u < together; u++) {
-                                const u32 i = (first + u) / 4, quarter = (first + u) % 4;
-                                const u32 box = i;
-                                const u32 y = warp * 16 + quarter * 4 + lane / 8, x = lane % 8;
-                                const u32 k0 = slice + x * CHUNK;
-                                T values[CHUNK];
-                                KG_UNROLL for (int j = 0; j < CHUNK; j++) {
-                                    values[j] = left_fn(kg_from_T(kg_element(x_run[u], j)));
-                                }
-                                const uint4 chunk = kg_chunk(values);
-                                const u32 to = ring + stage * bytes + box * 8192 + kg_place(y, x * CHUNK, false);
-                                kg_store_chunk(to, kg_lifted(chunk), INNER % STEP == 0 || k0 < (u32)INNER);
-                            }
-                        }
-                    }
-                    if (!leftPacked && !leftWhole) {
-                        const u32 chunks = TALL / 64 * 4, together = KG_MIN(chunks, 2);
-                        KG_NO_UNROLL for (u32 first = 0; first < chunks; first += together) {
-                            kg_run<stored_t, CHUNK> x_run[together];
-                            KG_UNROLL for (int u = 0; u < together; u++) {
-                                const u32 i = (first + u) / 4, quarter = (first + u) % 4;
-                                const u32 box = i, outer = top + rank * TALL + 64 * box;
-                                const u32 y = warp * 16 + quarter * 4 + lane / 8, x = lane % 8;
-                                const u32 line0 = outer + y, k0 = slice + x * CHUNK;
-                                KG_UNROLL for (int j = 0; j < CHUNK; j++) {
-                                    const i64 line = KG_MIN(line0, (u32)rows - 1);
-                                    const i64 k = KG_MIN(k0 + j, (u32)INNER - 1);
-                                    x_run[u].at[j] = x_at[line * INNER + k];
-                                }
-                            }
-                            claim();
-                            KG_UNROLL for (int u = 0; u < together; u++) {
-                                const u32 i = (first + u) / 4, quarter = (first + u) % 4;
-                                const u32 box = i;
-                                const u32 y = warp * 16 + quarter * 4 + lane / 8, x = lane % 8;
-                                const u32 k0 = slice + x * CHUNK;
-                                T values[CHUNK];
-                                KG_UNROLL for (int j = 0; j < CHUNK; j++) {
-                                    values[j] = left_fn(kg_from_T(x_run[u].at[j]));
-                                    if (k0 + j >= (u32)INNER) values[j] = 0;
-                                }
-                                const uint4 chunk = kg_chunk(values);
-                                const u32 to = ring + stage * bytes + box * 8192 + kg_place(y, x * CHUNK, false);
-                                kg_store_chunk(to, kg_lifted(chunk), INNER % STEP == 0 || k0 < (u32)INNER);
-                            }
-                        }
-                    }
-                    kg_publish();
-                    if (lane == 0) {
-                        kg_arrive_here(full + stage);
-                    }
-                }
-                if (++turn == PRODUCERS) turn = 0;
-                if (++stage == STAGES) stage = 0, phase ^= 1;
-            }
-        }
-    } else {
-        asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(CONSUMER_REGISTERS));
-        const u32 warp = __shfl_sync(~0u, thread / 32 - PRODUCERS * 4, 0), lane = (u32)thread % 32;
-        T sums[2 * KG_SUMS] = {};
-        T *sums1 = sums + KG_SUMS;
-        T room[2][KG_SUMS];
-        auto totals = room;
-        if (INNER > RUN) KG_AFRESH(totals);
-        KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
-            const bool cut = work >= (u32)whole;
-            const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
-            const u32 slot = (group - (u32)whole) * (u32)parts + part;
-            const u32 begin = part * span;
-            const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
-            const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
-            const u32 matrix = group / (across * down), tile = group % (across * down);
-            const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND),
-                    within = tile - band * across;
-            const i64 top = (i64)(band + within % banded) * (TALL * CLUSTER), left = (i64)(within / banded) * WIDE;
-            const i64 batch = matrix;
-            const u32 run = RUN;
-            KG_NO_UNROLL for (u32 from = begin; from < end; from += run) {
-                const u32 to = KG_MIN(from + run, end);
-                u32 previous = 0;
-                KG_NO_UNROLL for (u32 k = from; k < to; k += STEP) {
-                    const u32 ready = ring + stage * bytes;
-                    kg_pass_barrier(full + stage, phase);
-                    asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
-                    KG_UNROLL for (int step = 0; step < 4; step++) {
-                        kg_wgmma<false,
-                                false>(sums, ready + warp / 4 * 8192, ready + TALL * 128, step, step > 0 || k > from);
-                    }
-                    asm volatile("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 1;" ::: "memory");
-                    if (k > from) kg_arrive(empty + previous);
-                    previous = stage;
-                    if (++stage == STAGES) stage = 0, phase ^= 1;
-                }
-                kg_await_sums(sums);
-                kg_arrive(empty + previous);
-                if (INNER > RUN && from > begin) {
-                    KG_UNROLL for (int i = 0; i < KG_SUMS; i++) sums[i] += totals[0][i];
-                }
-                if (INNER > RUN && to < end) {
-                    KG_UNROLL for (int i = 0; i < KG_SUMS; i++) totals[0][i] = sums[i], sums[i] = 0;
-                }
-                if (INNER > RUN && from > begin) {
-                    KG_UNROLL for (int i = 0; i < KG_SUMS; i++) sums1[i] += totals[1][i];
-                }
-                if (INNER > RUN && to < end) {
-                    KG_UNROLL for (int i = 0; i < KG_SUMS; i++) totals[1][i] = sums1[i], sums1[i] = 0;
-                }
-            }
-            const stored_t *x_at = x_buf + batch * K;
-            const stored_t *gate_at = gate_buf;
-            const stored_t *up_at = up_buf;
-            stored_t *y_at = y_buf + batch * N;
-            const i64 m0 = top + rank * TALL + warp * 16, n0 = left;
-            if (cut) {
-                T *partials = (T *)scratch;
-                T *partials1 = (T *)(scratch + pending * 4);
-                const i64 first = ((i64)slot * (TALL * CLUSTER) + m0 - top + lane / 4) * WIDE + n0 - left +
-                        lane % 4 * 2;
-                KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
-                    const int y = i / (WIDTH / 2) * 16 + i % 4 * 4, x = i % (WIDTH / 2) / 4 * 8;
-                    if (m0 + y >= rows) continue;
-                    *(kg_pair<T> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
-                    *(kg_pair<T> *)(partials1 + first + y * WIDE + x) = {sums1[i], sums1[i + 1]};
-                }
-            } else {
-                KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
-                    sums[at] = kg_rounded_mul_T(sums[at], 1 / KG_LIFT);
-                }
-                KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
-                    sums1[at] = kg_rounded_mul_T(sums1[at], 1 / KG_LIFT);
-                }
-                bool vectors = COLS % VECTOR == 0 && kg_aligned(y_buf, VECTOR * sizeof(stored_t));
-                T *slab = slabs + (warp) * 16 * SLAB;
-                if (kg_shrink0 != 0) {
-                    T all[4] = {};
-                    KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i] * kg_alarm0;
-                    vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
-                }
-                T *slab1 = slabs + (warp + 1 * warps) * 16 * SLAB;
-                if (kg_shrink1 != 0) {
-                    T all[4] = {};
-                    KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums1[i] * kg_alarm1;
-                    vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
-                }
-                if (vectors && m0 + STRIPS * 16 <= rows && n0 + WIDTH <= COLS) {
-                    KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
-                        const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-                        __syncwarp();
-                        KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
-                            if (i / (SLAB / 2) != turn) continue;
-                            const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
-                            const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                            *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
-                            *(kg_pair<T> *)(slab1 + place + (y * SLAB + x / 32 * 32)) = {sums1[i], sums1[i + 1]};
-                        }
-                        __syncwarp();
-                        KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
-                            const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
-                            const i64 m = m1 + y + dy, at = n1 + x;
-                            const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
-                            const auto own1 = kg_load_run<VECTOR>(slab1 + KG_IN_SLAB(y + dy % 4,
-                                    x) + dy / 4 * 4 * SLAB);
-                            kg_vector_T y_vec;
-                            KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                                const T combined0 = own.at[j];
-                                const T scaled0 = 0;
-                                const T combined1 = own1.at[j];
-                                const T scaled1 = 0;
-                                y_vec.at[j] = kg_to_T(item_fn(0, combined0, combined1, scaled0, scaled1));
-                            }
-                            kg_store_T(y_at + m * COLS + at, y_vec, true);
-                        }
-                    }
-                } else {
-                    KG_NO_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
-                        const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-                        if (m1 >= rows || n1 >= COLS) continue;
-                        __syncwarp();
-                        KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
-                            if (i / (SLAB / 2) != turn) continue;
-                            const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
-                            const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                            *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
-                            *(kg_pair<T> *)(slab1 + place + (y * SLAB + x / 32 * 32)) = {sums1[i], sums1[i + 1]};
-                        }
-                        __syncwarp();
-                        if (vectors) {
-                            KG_NO_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
-                                const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
-                                const i64 m = m1 + y + dy, at = n1 + x;
-                                const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4,
-                                        x) + dy / 4 * 4 * SLAB);
-                                const auto own1 = kg_load_run<VECTOR>(slab1 + KG_IN_SLAB(y + dy % 4,
-                                        x) + dy / 4 * 4 * SLAB);
-                                if (m >= rows || at >= COLS) continue;
-                                kg_vector_T y_vec;
-                                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                                    const T combined0 = own.at[j];
-                                    const T scaled0 = 0;
-                                    const T combined1 = own1.at[j];
-                                    const T scaled1 = 0;
-                                    y_vec.at[j] = kg_to_T(item_fn(0, combined0, combined1, scaled0, scaled1));
-                                }
-                                kg_store_T(y_at + m * COLS + at, y_vec, true);
-                            }
-                        } else {
-                            #pragma unroll 2
-                            for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
-                                const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
-                                T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                                T sum1 = slab1[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                                if (n < COLS) {
-                                    T scaled0 = 0;
-                                    T scaled1 = 0;
-                                    if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                                        T lifted = 0, plain = 0, shrunk = 0;
-                                        KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
-                                            T recent[3] = {0};
-                                            KG_NO_UNROLL do {
-                                                const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                                                const T b = right_fn(kg_from_T(gate_at[n * INNER + k]));
-                                                const T greater = fabs(a) > fabs(b) ? a : b,
-                                                        lesser = fabs(a) > fabs(b) ? b : a;
-                                                recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
-                                                        recent[1] += kg_rounded_mul_T(greater, lesser);
-                                                recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0,
-                                                        lesser);
-                                            } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
-                                            lifted += recent[0], plain += recent[1], shrunk += recent[2];
-                                        }
-                                        sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
-                                                shrunk / kg_shrink0 / kg_shrink0;
-                                        if (!kg_isfinite_T(sum)) scaled0 = shrunk;
-                                    }
-                                    if (kg_unlikely_bool(kg_shrink1 != 0 && !kg_isfinite_T(sum1))) {
-                                        T lifted = 0, plain = 0, shrunk = 0;
-                                        KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
-                                            T recent[3] = {0};
-                                            KG_NO_UNROLL do {
-                                                const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                                                const T b = right1_fn(kg_from_T(up_at[n * INNER + k]));
-                                                const T greater = fabs(a) > fabs(b) ? a : b,
-                                                        lesser = fabs(a) > fabs(b) ? b : a;
-                                                recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
-                                                        recent[1] += kg_rounded_mul_T(greater, lesser);
-                                                recent[2] += kg_rounded_mul_T(greater * kg_shrink1 * kg_shrink1,
-                                                        lesser);
-                                            } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
-                                            lifted += recent[0], plain += recent[1], shrunk += recent[2];
-                                        }
-                                        sum1 = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
-                                                shrunk / kg_shrink1 / kg_shrink1;
-                                        if (!kg_isfinite_T(sum1)) scaled1 = shrunk;
-                                    }
-                                    if (kg_shrink0 != 0 && fabs(sum) * kg_alarm0 < 8 &&
-                                            (kg_shrink1 != 0 && !(fabs(sum1) < 65536))) {
-                                        T earlier = 0, recent = 0;
-                                        KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
-                                            const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                                            const T b = right_fn(kg_from_T(gate_at[n * INNER + k]));
-                                            const T greater = fabs(a) > fabs(b) ? a : b,
-                                                    lesser = fabs(a) > fabs(b) ? b : a;
-                                            if (k % 1024 == 0) earlier += recent, recent = 0;
-                                            recent += kg_rounded_mul_T(greater, lesser / kg_shrink0 / kg_shrink0);
-                                        }
-                                        if (kg_isfinite_T(earlier + recent)) scaled0 = earlier + recent;
-                                    }
-                                    if (kg_shrink1 != 0 && fabs(sum1) * kg_alarm1 < 8 &&
-                                            (kg_shrink0 != 0 && !(fabs(sum) < 65536))) {
-                                        T earlier = 0, recent = 0;
-                                        KG_NO_UNROLL for (i64 k = 0; k < INNER; k++) {
-                                            const T a = left_fn(kg_from_T(x_at[m * INNER + k]));
-                                            const T b = right1_fn(kg_from_T(up_at[n * INNER + k]));
-                                            const T greater = fabs(a) > fabs(b) ? a : b,
-                                                    lesser = fabs(a) > fabs(b) ? b : a;
-                                            if (k % 1024 == 0) earlier += recent, recent = 0;
-                                            recent += kg_rounded_mul_T(greater, lesser / kg_shrink1 / kg_shrink1);
-                                        }
-                                        if (kg_isfinite_T(earlier + recent)) scaled1 = earlier + recent;
-                                    }
-                                    const T combined0 = sum;
-                                    const T combined1 = sum1;
-                                    y_at[m * COLS + n] = kg_to_T(item_fn(0, combined0, combined1, scaled0, scaled1));
-                                }
-                            }
-                        }
-                    }
-                }
-            }
-        }
-    }
-    if (CLUSTER > 1) kg_cluster_barrier(); // no block leaves while another may still arrive at its barriers
 }
 #endif

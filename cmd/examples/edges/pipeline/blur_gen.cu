@@ -221,7 +221,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
             KG_UNROLL for (int i = 0; i < 100; i++) {
                 const int line = i / rgba_pitch, height = rgba_plane / rgba_pitch;
                 const int at = (line / height * ROWS_2 + line % height) * PITCH_2 + i % rgba_pitch;
-                rgba_window[i] = rgba_corner[at];
+                if (i % rgba_pitch < 5 * 4) rgba_window[i] = rgba_corner[at];
             }
             grey_buf[item] = item_fn(rgba_window, rgba_pitch);
         }

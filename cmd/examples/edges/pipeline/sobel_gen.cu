@@ -233,7 +233,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
             KG_UNROLL for (int i = 0; i < 9; i++) {
                 const int line = i / grey_pitch, height = grey_plane / grey_pitch;
                 const int at = (line / height * ROWS_2 + line % height) * PITCH_2 + i % grey_pitch;
-                grey_window[i] = grey_corner[at];
+                if (i % grey_pitch < 3) grey_window[i] = grey_corner[at];
             }
             slope_buf[item] = item_fn(grey_window, grey_pitch);
         }

@@ -557,7 +557,7 @@ KG_INLINE kg_fault item_fn(const float *centres, const float *point, i32 *label,
         kg_bins_add_u32 counts, kg_bins_add_u32 changes) {
     i64 nearest = 0;
     float least = kg_inf_f32();
-#if K <= 128 && K * (D * 2 + 2 + 1) <= 2500
+#if K <= 128 && K * (D * 2 + 2 + 1) <= 500
     #pragma unroll
 #endif
     for (i64 k = 0; k < K; k++) {

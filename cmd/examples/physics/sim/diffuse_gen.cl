@@ -11,7 +11,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 3
+#define KG_PLAN 4
 #define BLOCK 512
 #define UNROLL 8
 #define WIDTH 64
@@ -34,11 +34,11 @@ typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long u64;
 
-#if KG_PLAN >= 3
+#if KG_PLAN >= 4
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #endif
 
-#if KG_PLAN >= 3 && KG_PLAN <= 4
+#if KG_PLAN >= 4 && KG_PLAN <= 5
 #define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
 #endif
 
@@ -74,7 +74,7 @@ KG_INLINE float kg_shuffle0(float value, int lane) {
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 
-#if KG_PLAN >= 3 && KG_PLAN <= 4
+#if KG_PLAN >= 4 && KG_PLAN <= 5
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -138,7 +138,7 @@ KG_INLINE float share_fn(float source, const float *u, float *next, i64 u_pitch,
     *next = at + change;
     return kg_abs_f32(change);
 }
-#elif KG_PLAN >= 3 && KG_PLAN <= 4
+#elif KG_PLAN >= 4 && KG_PLAN <= 5
 KG_INLINE float share_fn(float source, __local const float *u, float *next, i64 u_pitch, i64 u_plane) {
     float at = u[u_plane + u_pitch + 1];
     float change = source / 8.0f;
@@ -156,7 +156,7 @@ KG_INLINE float share_fn(float source, __local const float *u, float *next, i64 
     *next = at + change;
     return kg_abs_f32(change);
 }
-#elif KG_PLAN == 5
+#elif KG_PLAN == 6
 KG_INLINE float share_fn(float source, __global const float *u, float *next, i64 u_pitch, i64 u_plane) {
     float at = u[u_plane + u_pitch + 1];
     float change = source / 8.0f;
@@ -256,7 +256,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_points(
 }
 #endif
 
-#if KG_PLAN != 5
+#if KG_PLAN != 6
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_finish(i64 side_arg,
         __global char *source_buf_base, i64 source_buf_offset, __global const char *restrict u_buf_base,
         i64 u_buf_offset, __global char *next_buf_base, i64 next_buf_offset, __global char *residual_buf_base,
@@ -285,7 +285,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_finish(
 }
 #endif
 
-#if KG_PLAN >= 3 && KG_PLAN <= 4
+#if KG_PLAN >= 4 && KG_PLAN <= 5
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_tiles(i64 side_arg,
@@ -397,7 +397,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_tiles(i
     mine = kg_team0(mine, BLOCK, true, slots0);
     if (thread == 0) partials[get_group_id(0)] = mine;
 }
-#elif KG_PLAN == 5
+#elif KG_PLAN == 6
 // A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_lines(i64 side_arg,

@@ -12,8 +12,9 @@
 #ifndef KG_PLAN
 #define KG_VARIANT 0
 #define KG_PLAN 2
+#define VECTOR 4
 #define LARGE 0
-#define BLOCK 512
+#define BLOCK 128
 #define UNROLL 8
 #define WIDTH 64
 #define HEIGHT 8
@@ -39,8 +40,12 @@ typedef unsigned long long u64;
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #endif
 
-#if KG_PLAN >= 2 && KG_PLAN <= 4
+#if KG_PLAN >= 2 && KG_PLAN <= 5
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
+#endif
+
+#if KG_PLAN == 2
+typedef unsigned short u16;
 #endif
 
 // Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
@@ -79,7 +84,7 @@ KG_INLINE float kg_shuffle0(float value, int lane) {
     return words.value;
 }
 
-#if KG_PLAN >= 2 && KG_PLAN <= 4
+#if KG_PLAN >= 2 && KG_PLAN <= 5
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -107,6 +112,47 @@ KG_INLINE void kg_await(void) {
 #if KG_SM >= 80
     asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
+}
+#endif
+
+#if KG_PLAN == 2
+typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_f32;
+
+KG_INLINE kg_vector_f32 kg_load_f32(const float *from, bool aligned) {
+    kg_vector_f32 loaded;
+    const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
+    if (bytes == 16) loaded.bits128 = *(const uint4 *)from;
+    else if (bytes == 8) loaded.bits64 = *(const uint2 *)from;
+    else if (bytes == 4) loaded.bits32 = *(const u32 *)from;
+    else for (int j = 0; j < VECTOR; j++) loaded.at[j] = from[j];
+    return loaded;
+}
+
+// The compiler may split a plain store into its elements.
+KG_INLINE void kg_store16(void *to, uint4 v) {
+    asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(v.x), "r"(v.y), "r"(v.z),
+            "r"(v.w) : "memory");
+}
+
+// Joins eight 16-bit elements in four instructions or none. Through a union, the compiler takes twenty.
+template <class any> KG_INLINE uint4 kg_paired(const any *at) {
+    u32 words[4];
+    KG_UNROLL for (int j = 0; j < 4; j++) {
+        asm("mov.b32 %0, {%1, %2};" : "=r"(words[j]) : "h"((u16)at[2 * j]), "h"((u16)at[2 * j + 1]));
+    }
+    return {words[0], words[1], words[2], words[3]};
+}
+
+KG_INLINE void kg_store8(void *to, uint2 v) {
+    asm volatile("st.global.v2.u32 [%0], {%1, %2};" ::"l"(to), "r"(v.x), "r"(v.y) : "memory");
+}
+
+KG_INLINE void kg_store_f32(float *to, kg_vector_f32 value, bool aligned) {
+    const int bytes = aligned ? VECTOR * sizeof(*to) : 0;
+    if (bytes == 16) kg_store16(to, sizeof(*to) == 2 ? kg_paired(value.at) : value.bits128);
+    else if (bytes == 8) kg_store8(to, value.bits64);
+    else if (bytes == 4) *(u32 *)to = value.bits32;
+    else for (int j = 0; j < VECTOR; j++) to[j] = value.at[j];
 }
 #endif
 
@@ -227,6 +273,145 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_finish(i64 side_arg,
 }
 
 #if KG_PLAN == 2
+// A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
+// their windows share registers. The run is a vector wide.
+extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(i64 side_arg, const float *source_buf,
+        const float *__restrict__ u_buf, float *next_buf, float *residual_buf, i64 planes, i64 rows, i64 cols,
+        u8 *scratch) {
+    kg_await_pass();
+    const int thread = threadIdx.x;
+    __shared__ float slots0[(BLOCK + 31) / 32];
+    float *partials = (float *)scratch;
+    float mine = identity0_fn();
+    __shared__ float u_tile[PLANES_2 * ROWS_2 * PITCH_2] __align__(16);
+    const u32 group = blockIdx.x, across = (cols + WIDTH - 1) / WIDTH, down = (rows + HEIGHT - 1) / HEIGHT;
+    const int tx = (u32)thread * VECTOR % WIDTH, ty = (u32)thread * VECTOR / WIDTH;
+    const i64 left = (i64)(group % across) * WIDTH, top = (i64)(group / across % down) * HEIGHT;
+    const i64 front = (i64)(group / across / down) * DEPTH, stride = rows * cols, ahead = planes - front;
+    {
+        const int pixel = 1, width = 16 / sizeof(float);
+        const i64 z0 = front - (PLANES_2 - DEPTH) / 2, y0 = top - (ROWS_2 - HEIGHT) / 2;
+        const i64 x0 = (left - LEFT_2) * pixel, length = cols * pixel, corner = (z0 * rows + y0) * length + x0;
+        const int slabs = PLANES_2, slab = ROWS_2 * PITCH_2;
+        const i64 apart = rows * length;
+        const bool inside = (z0 | y0 | x0) >= 0 && z0 + PLANES_2 <= planes && y0 + ROWS_2 <= rows &&
+                x0 + PITCH_2 <= length;
+        const bool aligned = length % width == 0 && kg_aligned(u_buf, 16);
+        if (inside && aligned) {
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
+            #pragma unroll 8
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
+                const u32 dx = i % PITCH_2, dy = i / PITCH_2;
+                if (i >= slab || way >= ways) break;
+                const float *from = u_buf + corner + way * apart + dy * length + dx;
+                #pragma unroll 8
+                for (int s = 0; s < slabs; s += ways, from += ways * apart) {
+                    if (s + ways <= slabs || s + way < slabs) kg_fetch(u_tile + (s + way) * slab + i, from);
+                }
+            }
+        } else if (inside) {
+            const int places = slab, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
+            #pragma unroll 8
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place;
+                const u32 dx = i % PITCH_2, dy = i / PITCH_2;
+                if (i >= slab || way >= ways) break;
+                const float *from = u_buf + corner + way * apart + dy * length + dx;
+                #pragma unroll 8
+                for (int s = 0; s < slabs; s += ways, from += ways * apart) {
+                    if (s + ways <= slabs || s + way < slabs) kg_fetch_one_f32(u_tile + (s + way) * slab + i, from);
+                }
+            }
+        } else {
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
+            KG_NO_UNROLL for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
+                const u32 dx = i % PITCH_2, dy = i / PITCH_2;
+                if (i >= slab || way >= ways) break;
+                const int spare = (LEFT_2 - 3 / 2) * pixel, end = PITCH_2 - spare - (int)dx;
+                const bool within = aligned && x0 + dx >= 0 && x0 + dx + width <= length;
+                const i64 y = kg_zero(y0 + dy, rows);
+                const int stop = within ? 1 : KG_MIN(width, end);
+                KG_NO_UNROLL for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < stop; j++) {
+                    KG_NO_UNROLL for (int s = way; s < slabs; s += ways) {
+                        const i64 x = kg_zero(left - LEFT_2 + (dx + j) / pixel, cols);
+                        const float *from = u_buf + y * length + x * pixel + (dx + j) % pixel;
+                        float *to = u_tile + s * slab + i + j;
+                        const i64 z = kg_zero(z0 + s, planes);
+                        if ((z | y | x) < 0) {
+                            for (int k = 0; k < (within ? width : 1); k++) to[k] = 0;
+                            continue;
+                        }
+                        if (within) kg_fetch(to, from + z * apart);
+                        else kg_fetch_one_f32(to, from + z * apart);
+                    }
+                }
+            }
+        }
+    }
+    const i64 first = (front * rows + top + ty) * cols + left + tx;
+    const int count = left + tx < cols && top + ty < rows ? KG_MIN(ahead, UNROLL) : 0;
+    const int u_pitch = 3 + VECTOR - 1, u_plane = 3 * u_pitch;
+    const int u_span = 27 / 3 * u_pitch;
+    float u_patch[(UNROLL - 1) * 3 * (3 + VECTOR - 1) + 27 / 3 * (3 + VECTOR - 1)];
+    const bool aligned = kg_aligned(source_buf, VECTOR * sizeof(float)) && kg_aligned(next_buf, VECTOR * sizeof(float));
+    bool again = count != UNROLL;
+    kg_vector_f32 source_own[UNROLL];
+    kg_vector_f32 next_own[UNROLL];
+    KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+        if (!again) source_own[u] = kg_load_f32(source_buf + first + u * stride, aligned);
+    }
+    kg_await();
+    __syncthreads();
+    if (!again) {
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            const int dz = u, dy = ty;
+            const int dx = tx;
+            const float *u_corner = u_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - 3 / 2);
+            float *u_start = u_patch + u * u_plane;
+            KG_UNROLL for (int i = 0; i < u_span; i++) {
+                const int line = i / u_pitch, height = u_plane / u_pitch;
+                const int at = (line / height * ROWS_2 + line % height) * PITCH_2 + i % u_pitch;
+                if (u == 0 || i >= u_span - u_plane) u_start[i] = u_corner[at];
+            }
+            KG_UNROLL for (int side = 0; side < VECTOR; side++) {
+                float *u_window = u_start + side;
+                float next_new = 0;
+                mine = combine0_fn(mine, share_fn(source_own[u].at[side], u_window, &next_new, u_pitch, u_plane));
+                next_own[u].at[side] = next_new;
+            }
+        }
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            kg_store_f32(next_buf + first + u * stride, next_own[u], aligned);
+        }
+    }
+    if (again) {
+        mine = identity0_fn();
+        KG_NO_UNROLL for (int turn = 0; turn < count * VECTOR; turn++) {
+            const int u = turn / VECTOR;
+            const i64 item = first + u * stride + turn % VECTOR;
+            const int dz = u, dy = ty;
+            const int dx = tx + turn % VECTOR;
+            const float *u_corner = u_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - 3 / 2);
+            float *u_window = u_patch;
+            KG_UNROLL for (int i = 0; i < u_span; i++) {
+                const int line = i / u_pitch, height = u_plane / u_pitch;
+                const int at = (line / height * ROWS_2 + line % height) * PITCH_2 + i % u_pitch;
+                if (i % u_pitch < 3) u_window[i] = u_corner[at];
+            }
+            float next_new = 0;
+            mine = combine0_fn(mine, share_fn(source_buf[item], u_window, &next_new, u_pitch, u_plane));
+            next_buf[item] = next_new;
+        }
+    }
+    mine = kg_team0(mine, BLOCK, true, slots0);
+    if (thread == 0) partials[blockIdx.x] = mine;
+}
+#elif KG_PLAN == 3
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(i64 side_arg, const float *source_buf,
@@ -351,7 +536,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(i64 side_arg, 
             KG_UNROLL for (int i = 0; i < 27; i++) {
                 const int line = i / u_pitch, height = u_plane / u_pitch;
                 const int at = (line / height * ROWS_2 + line % height) * PITCH_2 + i % u_pitch;
-                u_window[i] = u_corner[at];
+                if (i % u_pitch < 3) u_window[i] = u_corner[at];
             }
             float next_new = 0;
             mine = combine0_fn(mine, share_fn(source_buf[item], u_window, &next_new, u_pitch, u_plane));
@@ -361,7 +546,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(i64 side_arg, 
     mine = kg_team0(mine, BLOCK, true, slots0);
     if (thread == 0) partials[blockIdx.x] = mine;
 }
-#elif KG_PLAN >= 3 && KG_PLAN <= 4
+#elif KG_PLAN >= 4 && KG_PLAN <= 5
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(i64 side_arg, const float *source_buf,
@@ -467,7 +652,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(i64 side_arg, 
     mine = kg_team0(mine, BLOCK, true, slots0);
     if (thread == 0) partials[blockIdx.x] = mine;
 }
-#elif KG_PLAN == 5
+#elif KG_PLAN == 6
 // A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_lines(i64 side_arg, const float *source_buf,

@@ -142,9 +142,23 @@ var kgDiffuse = launch.Kernel{
 			{Entry: "diffuse_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
 		},
 	}, {
+		When: "!$cpu && $manyRegisters && $extent2 % 4 == 0 && $extent2 >= 96 && " +
+			"$PITCH_2 * $ROWS_2 * 10 * 4 + $BLOCK * 4 <= $maxShared && $BLOCK >= 16",
+		Constants: []string{"VECTOR = 4", "LARGE = 0", "BLOCK = min(128, $maxBlock)", "UNROLL = 8",
+			"WIDTH = min($BLOCK, 16) * 4", "HEIGHT = $BLOCK / min($BLOCK, 16)", "DEPTH = 8", "LEFT_2 = 4",
+			"PITCH_2 = $WIDTH + 8", "ROWS_2 = $HEIGHT + 2", "PLANES_2 = 10", "BATCH = 32"},
+		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
+			"count = ceildiv($planes, 8) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Scratch:  "$count * 8",
+		Overlaps: true,
+		Passes: []launch.Pass{
+			{Entry: "diffuse_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
+			{Entry: "diffuse_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
+		},
+	}, {
 		When: "$manyRegisters && $PITCH_2 * $ROWS_2 * 10 * 4 + $BLOCK * 4 <= $maxShared && $BLOCK >= 16",
 		Constants: []string{"LARGE = 0", "BLOCK = min(512, $maxBlock)", "UNROLL = 8", "WIDTH = min($BLOCK, 64)",
-			"HEIGHT = $BLOCK / $WIDTH", "DEPTH = 8", "LEFT_2 = 4", "PITCH_2 = $WIDTH + 8",
+			"HEIGHT = $BLOCK / min($BLOCK, 64)", "DEPTH = 8", "LEFT_2 = 4", "PITCH_2 = $WIDTH + 8",
 			"ROWS_2 = $HEIGHT + 2", "PLANES_2 = 10", "BATCH = 32"},
 		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
 			"count = ceildiv($planes, 8) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
@@ -157,7 +171,7 @@ var kgDiffuse = launch.Kernel{
 	}, {
 		When: "!$cpu && $PITCH_2 * $ROWS_2 * 10 * 4 + $BLOCK * 4 <= $maxShared && $BLOCK >= 16",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "UNROLL = 8", "WIDTH = min($BLOCK, 64)",
-			"HEIGHT = $BLOCK / $WIDTH", "DEPTH = 8", "LEFT_2 = 4", "PITCH_2 = $WIDTH + 8",
+			"HEIGHT = $BLOCK / min($BLOCK, 64)", "DEPTH = 8", "LEFT_2 = 4", "PITCH_2 = $WIDTH + 8",
 			"ROWS_2 = $HEIGHT + 2", "PLANES_2 = 10", "BATCH = 32"},
 		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
 			"count = ceildiv($planes, 8) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
@@ -170,7 +184,7 @@ var kgDiffuse = launch.Kernel{
 	}, {
 		When: "!$cpu && $PITCH_2 * $ROWS_2 * 6 * 4 + $BLOCK * 4 <= $maxShared && $BLOCK >= 16",
 		Constants: []string{"BLOCK = min(256, $maxBlock)", "UNROLL = 4", "WIDTH = min($BLOCK, 32)",
-			"HEIGHT = $BLOCK / $WIDTH", "DEPTH = 4", "LEFT_2 = 4", "PITCH_2 = $WIDTH + 8",
+			"HEIGHT = $BLOCK / min($BLOCK, 32)", "DEPTH = 4", "LEFT_2 = 4", "PITCH_2 = $WIDTH + 8",
 			"ROWS_2 = $HEIGHT + 2", "PLANES_2 = 6", "BATCH = 32"},
 		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
 			"count = ceildiv($planes, 4) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},

@@ -61,7 +61,6 @@ func Nibble(bytes []uint8, i int) uint8 { return bytes[i>>1] >> (i & 1 * 4) & 15
 // IsFinite reports whether x is neither an infinity nor NaN.
 func IsFinite[T float32 | float64](x T) bool { return x*0 == 0 }
 
-
 // Sort orders values with NaN first, and -0 before 0.
 func Sort[T number](values []T) {
 	slices.Sort(values)

@@ -53,11 +53,22 @@ func TestLongProductOfSubnormalTerms(t *testing.T) {
 }
 
 func TestSwiGLUOfSubnormalTerms(t *testing.T) {
-	eachLayer(t, 1, func(t *testing.T, dev *gpu.Device, rows, k, n int) {
+	beside := func(t *testing.T, dev *gpu.Device, rows, k, n int, partner float64) {
 		fill := filled[gpu.BFloat16]
-		gate, up := fill(t, dev, n*k, 0x1p-133), fill(t, dev, n*k, 0x1p36/float64(k))
-		want := expectAll[gpu.BFloat16](t, dev, rows*n, float64(k)*0x1p-154/2*0x1p15)
-		gputest.Must(t, generated.SwiGLU(dev, k, n, fill(t, dev, rows*k, 0x1p-21), gate, up, want))
+		x, tiny, large := fill(t, dev, rows*k, 0x1p-21), fill(t, dev, n*k, 0x1p-133), fill(t, dev, n*k, partner*0x1p21/float64(k))
+		product := float64(k) * 0x1p-154 * partner
+		gputest.Must(t, generated.SwiGLU(dev, k, n, x, tiny, large, expectAll[gpu.BFloat16](t, dev, rows*n, product/2)))
+		gputest.Must(t, generated.SwiGLU(dev, k, n, x, large, tiny, expectAll[gpu.BFloat16](t, dev, rows*n, product)))
+	}
+	t.Run("large", func(t *testing.T) {
+		eachLayer(t, 1, func(t *testing.T, dev *gpu.Device, rows, k, n int) { beside(t, dev, rows, k, n, 0x1p15) })
+	})
+	// Sums of this size leave a whole tile on its fast path.
+	t.Run("moderate", func(t *testing.T) {
+		gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+			side := map[bool]int{false: 2, true: 2048}[gputest.IsGPU(dev)]
+			beside(t, dev, side, 8192, side, 0x1p10)
+		})
 	})
 }
 

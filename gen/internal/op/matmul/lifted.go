@@ -9,18 +9,15 @@ import (
 // Tensor cores lose less than the least bfloat16 in a sum of so many subnormal terms.
 const unliftedTerms = 1 << 20
 
-// mayStayLow reports whether a short enough product on tensor cores needs no lift.
-// An order tells tiny sums apart, and a partner magnifies them.
-func (t tensorPlanner) mayStayLow() bool {
-	hasPartners := slices.ContainsFunc(t.Dots, func(d dot) bool { return len(d.Partners) > 0 })
-	return t.Left.Name == "bf16" && t.program.Order == nil && !hasPartners
-}
+// mayStayLow reports whether a short enough product on tensor cores needs no lift. An order tells tiny sums apart.
+func (t tensorPlanner) mayStayLow() bool { return t.Left.Name == "bf16" && t.program.Order == nil }
 
+// liftsOnWarps is the condition for mma.sync. There a lift costs less than to watch for a tiny sum beside its partner.
 func (t tensorPlanner) liftsOnWarps() *formula.Formula {
 	switch {
 	case !t.Lifts() || t.Left.Name == "f16":
 		return formula.Number(0)
-	case t.mayStayLow():
+	case t.mayStayLow() && !slices.ContainsFunc(t.Dots, func(d dot) bool { return len(d.Partners) > 0 }):
 		return t.under(t.K, unliftedTerms).Not()
 	}
 	return formula.Number(1)

@@ -185,5 +185,5 @@ func defineTile(p *plan.Plan, rank int, block, unroll *formula.Formula, shape ti
 	if rank == 2 {
 		return width, p.Const("HEIGHT", block.Div(threads).Mul(unroll)), p.Const("DEPTH", 1)
 	}
-	return width, p.Const("HEIGHT", block.Div(width)), p.Const("DEPTH", unroll)
+	return width, p.Const("HEIGHT", block.Div(threads)), p.Const("DEPTH", unroll)
 }

@@ -117,6 +117,9 @@ func planStencil(v *plan.Variant) {
 			addPatched(tuning.flat, v.Extent(0).Lt(tuning.flatRows))
 			planPairs(v, patched, formula.All(fits, patchesFit(v, g), v.Extent(1).Ge(tuning.narrowCols)))
 		}
+		if g.Rank > 1 {
+			planVectors(v, patched, fits, patchesFit(v, g))
+		}
 		addPatched(tuning.tiles[0])
 		for _, shape := range tuning.tiles {
 			if p := add("stencil tiles", device.GPU); p != nil {

@@ -14,6 +14,7 @@ import (
 const (
 	maxUnrolled     = 2500
 	maxForRegisters = 4000 // where the arrays would otherwise be in local memory
+	maxNested       = 500  // of loops in a loop, which index only memory
 	maxTrips        = 128
 	maxPhases       = 4  // of a loop around loops over threads, which has barriers
 	maxSteps        = 64 // of a thread's rounds
@@ -38,6 +39,8 @@ func (p *Printer) unrollingPays(loop *ir.Loop) *formula.Formula {
 	work, most := p.listWork(loop.Body), int64(maxUnrolled)
 	if p.indexesRegisters(loop) {
 		most = maxForRegisters
+	} else if p.round == nil && loop.Rounds == nil && ir.Any(loop.Body, isPlainLoop) {
+		most = maxNested
 	}
 	if loop.Rounds == nil && ir.Any(loop.Body, isOverThreads) {
 		return ir.Formula("%s <= %d && (%[1]s) * (%[3]s) <= %d", loop.Trips, maxPhases, work, most)
@@ -115,6 +118,11 @@ func isTriangular(loop *ir.Loop) bool {
 }
 
 func isOverThreads(s ir.Stmt) bool { return ir.RoundsOf(s) != nil }
+
+func isPlainLoop(s ir.Stmt) bool {
+	loop, ok := s.(*ir.Loop)
+	return ok && loop.Rounds == nil
+}
 
 func isSize(e ir.Expr) bool {
 	_, ok := e.(*ir.Size)
