@@ -604,12 +604,6 @@ KG_INLINE stored_t kg_to_T(T value) { return value; }
 #if KG_VARIANT == 3 && (KG_PLAN == 0 || (KG_PLAN >= 4 && KG_PLAN <= 9))
 typedef struct { double at[2]; } kg_fragment;
 
-// The same for a fragment or a chunk, in the format of the tensor cores.
-KG_INLINE kg_fragment kg_lifted(kg_fragment x) {
-    x.at[0] *= KG_LIFT, x.at[1] *= KG_LIFT;
-    return x;
-}
-
 // Adds to a warp's 16 by 8 sums the product of a with one half of b.
 KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
 #if KG_SM >= 90
@@ -625,6 +619,12 @@ KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
 #endif
 
 #if KG_VARIANT == 3 && KG_PLAN == 0
+// The same for a fragment or a chunk, in the format of the tensor cores.
+KG_INLINE kg_fragment kg_lifted(kg_fragment x) {
+    x.at[0] *= KG_LIFT, x.at[1] *= KG_LIFT;
+    return x;
+}
+
 // The fragment of a chunk whose halves belong to a lane's two rows or columns.
 KG_INLINE kg_fragment kg_fragment_of(uint4 chunk, bool left) {
     return {__hiloint2double(chunk.y, chunk.x), __hiloint2double(chunk.w, chunk.z)};
@@ -1572,8 +1572,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_finish(cons
         c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
     }
 }
-#elif (KG_VARIANT <= 1 && (KG_PLAN == 7 || KG_PLAN == 9 || (KG_PLAN >= 11 && KG_PLAN <= 12))) || \
-        (KG_VARIANT == 3 && (KG_PLAN == 4 || KG_PLAN == 6 || KG_PLAN == 8))
+#elif KG_VARIANT <= 1 && (KG_PLAN == 7 || KG_PLAN == 9 || (KG_PLAN >= 11 && KG_PLAN <= 12))
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_warps(const stored_t *__restrict__ a_buf,
         const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 whole, i64 tail, i64 span, i64 parts,
@@ -2898,6 +2897,272 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         }
     }
 }
+#elif KG_VARIANT == 3 && (KG_PLAN == 4 || KG_PLAN == 6 || KG_PLAN == 8)
+// Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_warps(const stored_t *__restrict__ a_buf,
+        const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 whole, i64 tail, i64 span, i64 parts,
+        i64 pending, u8 *scratch) {
+    kg_await_pass();
+    const int thread = threadIdx.x;
+    extern __shared__ __align__(16) u8 ring[];
+    const u32 work = blockIdx.x, warp = (u32)thread / 32, lane = (u32)thread % 32;
+    const u32 y0 = warp / (WIDE / WIDTH) * STRIPS * 16, x0 = warp % (WIDE / WIDTH) * WIDTH;
+    const u32 bytes = (TALL + WIDE) * 128;
+    const bool cut = work >= (u32)whole;
+    const u32 part = cut ? (work - (u32)whole) / (u32)tail : 0, group = work - part * (u32)tail;
+    const u32 slot = (group - (u32)whole) * (u32)parts + part;
+    const u32 begin = part * span;
+    const u32 end = cut ? KG_MIN(begin + span, INNER) : INNER;
+    const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
+    const u32 matrix = group / (across * down), tile = group % (across * down);
+    const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
+    const i64 top = (i64)(band + within % banded) * TALL, left = (i64)(within / banded) * WIDE;
+    const i64 batch = matrix;
+    const stored_t *a_at = a_buf + batch * ((i64)M * (i64)K);
+    const stored_t *b_at = b_buf + batch * ((i64)K * (i64)N);
+    stored_t *c_at = c_buf + batch * ((i64)M * (i64)N);
+    a_at = kg_pinned(a_at);
+    b_at = kg_pinned(b_at);
+    const u32 firstStage = KG_SHARED_ADDRESS(ring);
+    u32 filling = firstStage, ready = firstStage;
+    const stored_t *left_from;
+    int left_lines, left_rest;
+    {
+        const int u = 0;
+        const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
+        const u32 outer = y + dy, inner = k0 + dk;
+        const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
+        const i64 line = top + outer, k = begin + inner;
+        left_from = kg_pinned(a_at + line * INNER + k);
+        left_lines = kg_hidden(rows - line), left_rest = kg_hidden(end - k);
+    }
+    const stored_t *right_from;
+    int right_lines, right_rest;
+    {
+        const int u = 0;
+        const u32 across = WIDE / CHUNK, y = (u32)thread % across * CHUNK, dy = 0;
+        const u32 k0 = (u32)thread / across, dk = u * BLOCK / across;
+        const u32 outer = y + dy, inner = k0 + dk;
+        const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, true), dy, dk, true);
+        const i64 line = left + outer, k = begin + inner;
+        right_from = kg_pinned(b_at + k * COLS + line);
+        right_lines = kg_hidden(COLS - line), right_rest = kg_hidden(end - k);
+    }
+    KG_NO_UNROLL for (u32 next = begin; next < begin + (STAGES - 1) * STEP; next += STEP, filling += bytes) {
+        KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
+            const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
+            const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
+            const auto *from = left_from + (u64)dy * (u32)INNER;
+            kg_fetch_chunk(place, from, (int)dy < left_lines && (int)dk < left_rest);
+        }
+        KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
+            const u32 across = WIDE / CHUNK, y = (u32)thread % across * CHUNK, dy = 0;
+            const u32 k0 = (u32)thread / across, dk = u * BLOCK / across;
+            const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, true), dy, dk, true);
+            const auto *from = right_from + (u64)dk * (u32)COLS;
+            kg_fetch_chunk(place, from, (int)dy < right_lines && (int)dk < right_rest);
+        }
+        left_from += STEP, left_rest -= STEP;
+        right_from += (u64)(u32)COLS * STEP, right_rest -= STEP;
+        asm volatile("cp.async.commit_group;" ::: "memory");
+    }
+    T sums[KG_SUMS] = {};
+    T room[1][KG_SUMS];
+    auto totals = room;
+    if (INNER > RUN) KG_AFRESH(totals);
+    kg_fragment as[2][STRIPS];
+    const u32 left_place = kg_fragment_place(y0, true, false);
+    kg_fragment bs[2][WIDTH / 16];
+    const u32 right_place = kg_fragment_place(x0, false, true);
+    {
+        asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
+        const u32 filling = ready;
+        double2 own[TALL * 8 / BLOCK];
+        KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
+            const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
+            const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
+            own[u] = *(double2 *)__cvta_shared_to_generic(place);
+        }
+        KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
+            const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
+            const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
+            *(double2 *)__cvta_shared_to_generic(place) = {own[u].x * KG_LIFT, own[u].y * KG_LIFT};
+        }
+    }
+    asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
+    __syncthreads();
+    KG_UNROLL for (int i = 0; i < STRIPS; i++) {
+        as[0 % 2][i] = kg_read_fragment(ready, left_place, 16 * i, 0, false);
+    }
+    KG_UNROLL for (int i = 0; i < WIDTH / 16; i++) {
+        bs[0 % 2][i] = kg_read_fragment(ready + TALL * 128, right_place, 16 * i, 0, true);
+    }
+    KG_NO_UNROLL for (u32 from = begin; from < end; from += RUN) {
+        const u32 to = KG_MIN(from + RUN, end);
+        KG_NO_UNROLL for (u32 start = from; start < to; start += STEP) {
+            KG_UNROLL for (int step = 0; step < 4; step++) {
+                if (step == 2) {
+                    asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 3) : "memory");
+                    const u32 filling = ready < firstStage + (STAGES - 1) * bytes ? ready + bytes : firstStage;
+                    double2 own[TALL * 8 / BLOCK];
+                    KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
+                        const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
+                        const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
+                        own[u] = *(double2 *)__cvta_shared_to_generic(place);
+                    }
+                    KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
+                        const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
+                        const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
+                        *(double2 *)__cvta_shared_to_generic(place) = {own[u].x * KG_LIFT, own[u].y * KG_LIFT};
+                    }
+                }
+                if (step == 3) {
+                    left_from += STEP, left_rest -= STEP;
+                    right_from += (u64)(u32)COLS * STEP, right_rest -= STEP;
+                    asm volatile("cp.async.commit_group;" ::: "memory");
+                    asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
+                    __syncthreads();
+                    filling = ready;
+                    ready = ready < firstStage + (STAGES - 1) * bytes ? ready + bytes : firstStage;
+                }
+                const int coming = (step + 1) % 4;
+                KG_UNROLL for (int i = 0; i < STRIPS; i++) {
+                    as[coming % 2][i] = kg_read_fragment(ready, left_place, 16 * i, coming, false);
+                }
+                KG_UNROLL for (int i = 0; i < WIDTH / 16; i++) {
+                    bs[coming % 2][i] = kg_read_fragment(ready + TALL * 128, right_place, 16 * i, coming, true);
+                }
+                KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
+                    if (u % 3 != step) continue;
+                    const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
+                    const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
+                    const auto *from = left_from + (u64)dy * (u32)INNER;
+                    kg_fetch_chunk(place, from, (int)dy < left_lines && (int)dk < left_rest);
+                }
+                KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
+                    if (u % 3 != step) continue;
+                    const u32 across = WIDE / CHUNK, y = (u32)thread % across * CHUNK, dy = 0;
+                    const u32 k0 = (u32)thread / across, dk = u * BLOCK / across;
+                    const u32 place = kg_further(filling + TALL * 128, kg_place(y, k0, true), dy, dk, true);
+                    const auto *from = right_from + (u64)dk * (u32)COLS;
+                    kg_fetch_chunk(place, from, (int)dy < right_lines && (int)dk < right_rest);
+                }
+                KG_UNROLL for (int i = 0; i < KG_SUMS / 4; i++) {
+                    const int y = i / (WIDTH / 8), x = i % (WIDTH / 8);
+                    kg_mma(sums + 4 * i, as[step % 2][y], bs[step % 2][x / 2], x % 2);
+                }
+            }
+        }
+        if (INNER > RUN && from > begin) {
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) sums[i] += totals[0][i];
+        }
+        if (INNER > RUN && to < end) {
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) totals[0][i] = sums[i], sums[i] = 0;
+        }
+    }
+    kg_await();
+    __syncthreads();
+    T *slabs = (T *)ring;
+    const i64 m0 = top + y0, n0 = left + x0;
+    if (cut) {
+        T *partials = (T *)scratch;
+        const i64 first = ((i64)slot * TALL + m0 - top + lane / 4) * WIDE + n0 - left + lane % 4 * 2;
+        KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+            const int y = i / (WIDTH / 2) * 16 + i % 4 * 4, x = i % (WIDTH / 2) / 4 * 8;
+            if (m0 + y >= rows) continue;
+            *(kg_pair<T> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
+        }
+    } else {
+        KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
+            sums[at] = kg_rounded_mul_T(sums[at], 1 / KG_LIFT);
+        }
+        bool vectors = COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(stored_t));
+        T *slab = slabs + (warp) * 16 * SLAB;
+        if (kg_shrink0 != 0) {
+            T all[4] = {};
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
+            vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
+        }
+        if (vectors && m0 + STRIPS * 16 <= rows && n0 + WIDTH <= COLS) {
+            KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+                const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+                __syncwarp();
+                KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                    if (i / (SLAB / 2) != turn) continue;
+                    const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                    const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                }
+                __syncwarp();
+                KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                    const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                    const i64 m = m1 + y + dy, at = n1 + x;
+                    const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
+                    kg_vector_T c_vec;
+                    KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                        const T combined0 = own.at[j];
+                        c_vec.at[j] = kg_to_T(item_fn(combined0));
+                    }
+                    kg_store_T(c_at + m * COLS + at, c_vec, true);
+                }
+            }
+        } else {
+            KG_NO_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+                const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+                if (m1 >= rows || n1 >= COLS) continue;
+                __syncwarp();
+                KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                    if (i / (SLAB / 2) != turn) continue;
+                    const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
+                    const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
+                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                }
+                __syncwarp();
+                if (vectors) {
+                    KG_NO_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
+                        const u32 y = lane * VECTOR / SLAB, x = lane * VECTOR % SLAB;
+                        const i64 m = m1 + y + dy, at = n1 + x;
+                        const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y + dy % 4, x) + dy / 4 * 4 * SLAB);
+                        if (m >= rows || at >= COLS) continue;
+                        kg_vector_T c_vec;
+                        KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                            const T combined0 = own.at[j];
+                            c_vec.at[j] = kg_to_T(item_fn(combined0));
+                        }
+                        kg_store_T(c_at + m * COLS + at, c_vec, true);
+                    }
+                } else {
+                    #pragma unroll 2
+                    for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
+                        const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
+                        T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                        if (n < COLS) {
+                            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+                                T lifted = 0, plain = 0, shrunk = 0;
+                                KG_NO_UNROLL for (i64 k = 0; k < INNER && shrunk == shrunk;) {
+                                    T recent[3] = {0};
+                                    KG_NO_UNROLL do {
+                                        const T a = left_fn(kg_from_T(a_at[m * INNER + k]));
+                                        const T b = right_fn(kg_from_T(b_at[k * COLS + n]));
+                                        const T greater = fabs(a) > fabs(b) ? a : b, lesser = fabs(a) > fabs(b) ? b : a;
+                                        recent[0] += kg_rounded_mul_T(greater, lesser * KG_LIFT),
+                                                recent[1] += kg_rounded_mul_T(greater, lesser);
+                                        recent[2] += kg_rounded_mul_T(greater * kg_shrink0 * kg_shrink0, lesser);
+                                    } while (++k % 1024 && k < INNER && recent[2] == recent[2]);
+                                    lifted += recent[0], plain += recent[1], shrunk += recent[2];
+                                }
+                                sum = kg_isfinite_T(lifted) ? lifted / KG_LIFT : kg_isfinite_T(plain) ? plain :
+                                        shrunk / kg_shrink0 / kg_shrink0;
+                            }
+                            const T combined0 = sum;
+                            c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
 #elif KG_VARIANT == 3 && (KG_PLAN == 5 || KG_PLAN == 7 || KG_PLAN == 9)
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_warps(const stored_t *__restrict__ a_buf,
@@ -2981,6 +3246,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_warps(const
     const u32 left_place = kg_fragment_place(y0, true, false);
     kg_fragment bs[2][WIDTH / 16];
     const u32 right_place = kg_fragment_place(x0, false, true);
+    {
+        asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
+        const u32 filling = ready;
+        double2 own[TALL * 8 / BLOCK];
+        KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
+            const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
+            const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
+            own[u] = *(double2 *)__cvta_shared_to_generic(place);
+        }
+        KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
+            const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
+            const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
+            *(double2 *)__cvta_shared_to_generic(place) = {own[u].x * KG_LIFT, own[u].y * KG_LIFT};
+        }
+    }
     asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
     __syncthreads();
     KG_UNROLL for (int i = 0; i < STRIPS; i++) {
@@ -2993,6 +3273,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_warps(const
         const u32 to = KG_MIN(from + RUN, end);
         KG_NO_UNROLL for (u32 start = from; start < to; start += STEP) {
             KG_UNROLL for (int step = 0; step < 4; step++) {
+                if (step == 2) {
+                    asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 3) : "memory");
+                    const u32 filling = ready < firstStage + (STAGES - 1) * bytes ? ready + bytes : firstStage;
+                    double2 own[TALL * 8 / BLOCK];
+                    KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
+                        const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
+                        const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
+                        own[u] = *(double2 *)__cvta_shared_to_generic(place);
+                    }
+                    KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
+                        const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
+                        const u32 place = kg_further(filling, kg_place(y, k0, false), dy, dk, false);
+                        *(double2 *)__cvta_shared_to_generic(place) = {own[u].x * KG_LIFT, own[u].y * KG_LIFT};
+                    }
+                }
                 if (step == 3) {
                     left_from += STEP, left_rest -= STEP;
                     right_from += (u64)(u32)COLS * STEP, right_rest -= STEP;
@@ -3032,7 +3327,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_warps(const
                 }
                 KG_UNROLL for (int i = 0; i < KG_SUMS / 4; i++) {
                     const int y = i / (WIDTH / 8), x = i % (WIDTH / 8);
-                    kg_mma(sums + 4 * i, kg_lifted(as[step % 2][y]), bs[step % 2][x / 2], x % 2);
+                    kg_mma(sums + 4 * i, as[step % 2][y], bs[step % 2][x / 2], x % 2);
                 }
             }
         }

@@ -44,6 +44,16 @@ func (t tensorPlanner) liftingChunks() tensorPlanner {
 	return t
 }
 
+// liftingSlices returns the planner for a ring of so many stages. To lift a float64 takes time from the tensor cores,
+// so it is done once for the block, while the slice before is multiplied.
+func (t tensorPlanner) liftingSlices(stages int64) tensorPlanner {
+	t.Factors = slices.Clone(t.Factors)
+	for i, f := range t.Factors {
+		t.Factors[i].LiftsSlices = t.Lifts() && t.Left.Name == "f64" && f.IsLeft && f.Copied && stages > 2
+	}
+	return t
+}
+
 // Lifted is the C for a chunk of the factor, as wgmma takes it.
 func (f factor) Lifted(chunk string) string {
 	if f.liftsChunks {

@@ -43,7 +43,8 @@ type factor struct {
 	// A producer has so many chunks in flight, where it loads them whole and by element.
 	WholeChunks, SplitChunks int64
 
-	liftsChunks bool
+	// Where it is lifted, if not as fragments: on its way to shared memory, or once it has been copied there.
+	liftsChunks, LiftsSlices bool
 }
 
 // Gathers reports whether neighbours in a line lie a row apart in the matrices.

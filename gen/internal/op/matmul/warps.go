@@ -70,16 +70,19 @@ func (t tensorPlanner) gather(which func(factor) bool) {
 }
 
 func (t tensorPlanner) addShape(shape warpShape, ringBytes, resident int64, room *formula.Formula, when ...*formula.Formula) {
+	stage := t.stageBytes(shape.rows(), shape.cols())
+	depth := min(shape.stages, ringBytes/stage)
+	t = t.liftingSlices(depth)
 	p := t.add("matmul warps", shape.rows(), shape.cols(), shape.strips, shape.width, slices.Insert(when, 0, device.MMA)...)
 	if p == nil {
 		return
 	}
 	p.Summary = "Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory."
-	block, stage := p.SetBlock(shape.down*shape.across*device.Warp), t.stageBytes(shape.rows(), shape.cols())
+	block := p.SetBlock(shape.down * shape.across * device.Warp)
 	if t.AllCopied() { // the others need their registers
 		p.Const("RESIDENT", resident)
 	}
-	stages := p.Const("STAGES", min(shape.stages, ringBytes/stage))
+	stages := p.Const("STAGES", depth)
 	s := t.schedule(p, t.tiling(shape.rows(), shape.cols(), device.Units.Mul(resident), warpTuning.tollSlices, room))
 	p.NeedScratch(s.pending.Mul(t.partialBytes()))
 	p.AddPass("warps", s.works, s.args()...).Shared = stages.Mul(stage)
