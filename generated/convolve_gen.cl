@@ -11,7 +11,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU, R = 20.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 6
+#define KG_PLAN 8
 #define R 20
 #define BLOCK 256
 #define UNROLL 1
@@ -28,17 +28,17 @@
 typedef long i64;
 typedef unsigned int u32;
 
-#if KG_PLAN >= 6
+#if KG_PLAN >= 8
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
-#elif KG_PLAN <= 1
+#elif KG_PLAN <= 3
 #define KG_UNROLL _Pragma("unroll")
 #endif
 
-#if KG_PLAN >= 6 && KG_PLAN <= 7
+#if KG_PLAN >= 8 && KG_PLAN <= 9
 #define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
-#elif KG_PLAN == 8
+#elif KG_PLAN == 10
 typedef unsigned char u8;
 #endif
 
@@ -82,7 +82,7 @@ KG_INLINE bool kg_gt_f32(float a, float b) {
 
 KG_INLINE float kg_abs_f32(float x) { return fabs(x); }
 
-#if KG_PLAN >= 6 && KG_PLAN <= 7
+#if KG_PLAN >= 8 && KG_PLAN <= 9
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -116,7 +116,7 @@ KG_INLINE void kg_await(void) {
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 #endif
 
-#if KG_PLAN <= 1
+#if KG_PLAN <= 3
 KG_INLINE float item_fn(const float *x, __global const float *w, float y, i64 x_pitch) {
     float earlier = 0.0f;
 #if 2 * R + 1 <= 128 && (2 * R + 1) * (2 + (2 * R + 1)) <= 4000
@@ -165,7 +165,7 @@ KG_INLINE float item_fn(const float *x, __global const float *w, float y, i64 x_
     }
     return y;
 }
-#elif KG_PLAN >= 6 && KG_PLAN <= 7
+#elif KG_PLAN >= 8 && KG_PLAN <= 9
 KG_INLINE float hasty_fn(__local const float *x, __global const float *w, float y, i64 x_pitch, bool *again) {
     float earlier = 0.0f;
 #if 2 * R + 1 <= 128 && (2 * R + 1) * (2 + (2 * R + 1)) <= 500
@@ -227,7 +227,7 @@ KG_INLINE float item_fn(__local const float *x, __global const float *w, float y
     }
     return y;
 }
-#elif KG_PLAN == 8
+#elif KG_PLAN == 10
 KG_INLINE float item_fn(__global const float *x, __global const float *w, float y, i64 x_pitch) {
     float earlier = 0.0f;
 #if 2 * R + 1 <= 128 && (2 * R + 1) * (2 + (2 * R + 1)) <= 500
@@ -273,7 +273,7 @@ KG_INLINE float item_fn(__global const float *x, __global const float *w, float 
 }
 #endif
 
-#if KG_PLAN <= 1
+#if KG_PLAN <= 3
 // The grid is thin. A thread gathers the windows of a few items, and the caches serve what threads share.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void convolve_points(i64 rows_arg, i64 cols_arg,
         __global const char *restrict x_buf_base, i64 x_buf_offset, __global const char *restrict w_buf_base,
@@ -306,7 +306,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void convolve_points
         y_buf[item] = item_fn(x_window, w_buf, 0, x_pitch);
     }
 }
-#elif KG_PLAN >= 6 && KG_PLAN <= 7
+#elif KG_PLAN >= 8 && KG_PLAN <= 9
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void convolve_tiles(i64 rows_arg, i64 cols_arg,
@@ -413,7 +413,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void convolve_tiles(
         }
     }
 }
-#elif KG_PLAN == 8
+#elif KG_PLAN == 10
 // A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void convolve_lines(i64 rows_arg, i64 cols_arg,

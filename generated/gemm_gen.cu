@@ -1318,9 +1318,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                     *(kg_pair<T> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
                 }
             } else {
-                KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
-                    sums[at] = kg_rounded_mul_T(sums[at], 1 / KG_LIFT);
-                }
                 bool vectors = COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(stored_t));
                 T *slab = slabs + (warp) * 16 * SLAB;
                 if (kg_shrink0 != 0) {
@@ -1336,7 +1333,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                             if (i / (SLAB / 2) != turn) continue;
                             const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                             const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                            *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                            *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                                    sums[i + 1] * (1 / KG_LIFT)};
                         }
                         __syncwarp();
                         KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
@@ -1360,7 +1358,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                             if (i / (SLAB / 2) != turn) continue;
                             const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                             const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                            *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                            *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                                    sums[i + 1] * (1 / KG_LIFT)};
                         }
                         __syncwarp();
                         if (vectors) {
@@ -1621,9 +1620,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_warps(i64 m_a
             *(kg_pair<T> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
         }
     } else {
-        KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
-            sums[at] = kg_rounded_mul_T(sums[at], 1 / KG_LIFT);
-        }
         bool vectors = COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(stored_t));
         T *slab = slabs + (warp) * 16 * SLAB;
         if (kg_shrink0 != 0) {
@@ -1639,7 +1635,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_warps(i64 m_a
                     if (i / (SLAB / 2) != turn) continue;
                     const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                     const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                            sums[i + 1] * (1 / KG_LIFT)};
                 }
                 __syncwarp();
                 KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
@@ -1663,7 +1660,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_warps(i64 m_a
                     if (i / (SLAB / 2) != turn) continue;
                     const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                     const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                            sums[i + 1] * (1 / KG_LIFT)};
                 }
                 __syncwarp();
                 if (vectors) {
@@ -1961,9 +1959,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_warps(i64 m_arg, i64 k_
             *(kg_pair<T> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
         }
     } else {
-        KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
-            sums[at] = kg_rounded_mul_T(sums[at], 1 / KG_LIFT);
-        }
         bool vectors = COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(stored_t));
         T *slab = slabs + (warp) * 16 * SLAB;
         if (kg_shrink0 != 0) {
@@ -1979,7 +1974,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_warps(i64 m_arg, i64 k_
                     if (i / (SLAB / 2) != turn) continue;
                     const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                     const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                            sums[i + 1] * (1 / KG_LIFT)};
                 }
                 __syncwarp();
                 KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
@@ -2003,7 +1999,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_warps(i64 m_arg, i64 k_
                     if (i / (SLAB / 2) != turn) continue;
                     const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                     const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                            sums[i + 1] * (1 / KG_LIFT)};
                 }
                 __syncwarp();
                 if (vectors) {
@@ -2978,9 +2975,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_warps(i64 m_a
             *(kg_pair<T> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
         }
     } else {
-        KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
-            sums[at] = kg_rounded_mul_T(sums[at], 1 / KG_LIFT);
-        }
         bool vectors = COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(stored_t));
         T *slab = slabs + (warp) * 16 * SLAB;
         if (kg_shrink0 != 0) {
@@ -2996,7 +2990,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_warps(i64 m_a
                     if (i / (SLAB / 2) != turn) continue;
                     const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                     const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                            sums[i + 1] * (1 / KG_LIFT)};
                 }
                 __syncwarp();
                 KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
@@ -3020,7 +3015,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_warps(i64 m_a
                     if (i / (SLAB / 2) != turn) continue;
                     const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                     const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                            sums[i + 1] * (1 / KG_LIFT)};
                 }
                 __syncwarp();
                 if (vectors) {
@@ -3256,9 +3252,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_warps(i64 m_a
             *(kg_pair<T> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
         }
     } else {
-        KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
-            sums[at] = kg_rounded_mul_T(sums[at], 1 / KG_LIFT);
-        }
         bool vectors = COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(stored_t));
         T *slab = slabs + (warp) * 16 * SLAB;
         if (kg_shrink0 != 0) {
@@ -3274,7 +3267,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_warps(i64 m_a
                     if (i / (SLAB / 2) != turn) continue;
                     const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                     const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                            sums[i + 1] * (1 / KG_LIFT)};
                 }
                 __syncwarp();
                 KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
@@ -3298,7 +3292,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_warps(i64 m_a
                     if (i / (SLAB / 2) != turn) continue;
                     const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                     const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                            sums[i + 1] * (1 / KG_LIFT)};
                 }
                 __syncwarp();
                 if (vectors) {

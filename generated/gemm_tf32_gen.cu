@@ -1233,9 +1233,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                     *(kg_pair<float> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
                 }
             } else {
-                KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
-                    sums[at] = kg_rounded_mul_f32(sums[at], 1 / KG_LIFT);
-                }
                 bool vectors = COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(float));
                 float *slab = slabs + (warp) * 16 * SLAB;
                 if (kg_shrink0 != 0) {
@@ -1251,7 +1248,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                             if (i / (SLAB / 2) != turn) continue;
                             const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                             const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                            *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                            *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                                    sums[i + 1] * (1 / KG_LIFT)};
                         }
                         __syncwarp();
                         KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
@@ -1275,7 +1273,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                             if (i / (SLAB / 2) != turn) continue;
                             const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                             const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                            *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                            *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                                    sums[i + 1] * (1 / KG_LIFT)};
                         }
                         __syncwarp();
                         if (vectors) {
@@ -1437,9 +1436,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                     *(kg_pair<float> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
                 }
             } else {
-                KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
-                    sums[at] = kg_rounded_mul_f32(sums[at], 1 / KG_LIFT);
-                }
                 bool vectors = COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(float));
                 float *slab = slabs + (warp) * 16 * SLAB;
                 if (kg_shrink0 != 0) {
@@ -1455,7 +1451,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                             if (i / (SLAB / 2) != turn) continue;
                             const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                             const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                            *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                            *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                                    sums[i + 1] * (1 / KG_LIFT)};
                         }
                         __syncwarp();
                         KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
@@ -1479,7 +1476,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                             if (i / (SLAB / 2) != turn) continue;
                             const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                             const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                            *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                            *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                                    sums[i + 1] * (1 / KG_LIFT)};
                         }
                         __syncwarp();
                         if (vectors) {
@@ -1716,9 +1714,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
             *(kg_pair<float> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
         }
     } else {
-        KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
-            sums[at] = kg_rounded_mul_f32(sums[at], 1 / KG_LIFT);
-        }
         bool vectors = COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(float));
         float *slab = slabs + (warp) * 16 * SLAB;
         if (kg_shrink0 != 0) {
@@ -1734,7 +1729,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
                     if (i / (SLAB / 2) != turn) continue;
                     const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                     const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                    *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                    *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                            sums[i + 1] * (1 / KG_LIFT)};
                 }
                 __syncwarp();
                 KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
@@ -1758,7 +1754,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
                     if (i / (SLAB / 2) != turn) continue;
                     const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                     const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                    *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                    *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                            sums[i + 1] * (1 / KG_LIFT)};
                 }
                 __syncwarp();
                 if (vectors) {
@@ -2064,9 +2061,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
             *(kg_pair<float> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
         }
     } else {
-        KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
-            sums[at] = kg_rounded_mul_f32(sums[at], 1 / KG_LIFT);
-        }
         bool vectors = COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(float));
         float *slab = slabs + (warp) * 16 * SLAB;
         if (kg_shrink0 != 0) {
@@ -2082,7 +2076,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
                     if (i / (SLAB / 2) != turn) continue;
                     const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                     const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                    *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                    *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                            sums[i + 1] * (1 / KG_LIFT)};
                 }
                 __syncwarp();
                 KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
@@ -2106,7 +2101,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
                     if (i / (SLAB / 2) != turn) continue;
                     const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                     const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                    *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                    *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                            sums[i + 1] * (1 / KG_LIFT)};
                 }
                 __syncwarp();
                 if (vectors) {

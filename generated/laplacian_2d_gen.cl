@@ -11,7 +11,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 6
+#define KG_PLAN 8
 #define BLOCK 256
 #define UNROLL 16
 #define WIDTH 128
@@ -26,7 +26,7 @@
 #define KG_INLINE static inline __attribute__((always_inline))
 typedef long i64;
 
-#if KG_VARIANT == 0 || (KG_VARIANT == 1 && KG_PLAN != 7)
+#if KG_PLAN != 7
 typedef unsigned int u32;
 #endif
 
@@ -44,11 +44,11 @@ typedef double T;
 typedef unsigned long u64;
 #endif
 
-#if KG_PLAN <= 1
+#if KG_PLAN <= 3
 #define KG_UNROLL _Pragma("unroll")
-#elif (KG_VARIANT == 0 && KG_PLAN >= 6 && KG_PLAN <= 7) || (KG_VARIANT == 1 && KG_PLAN >= 5 && KG_PLAN <= 6)
+#elif (KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_PLAN >= 8 && KG_PLAN <= 9)
 #define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
-#elif (KG_VARIANT == 0 && KG_PLAN == 8) || (KG_VARIANT == 1 && KG_PLAN == 7)
+#elif KG_PLAN == 7 || KG_PLAN == 10
 typedef unsigned char u8;
 #endif
 
@@ -57,7 +57,7 @@ KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 6 && KG_PLAN <= 7) || (KG_VARIANT == 1 && KG_PLAN >= 5 && KG_PLAN <= 6)
+#if (KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_PLAN >= 8 && KG_PLAN <= 9)
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -89,7 +89,7 @@ KG_INLINE void kg_await(void) {
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
-#elif (KG_VARIANT == 0 && KG_PLAN == 8) || (KG_VARIANT == 1 && KG_PLAN == 7)
+#elif KG_PLAN == 7 || KG_PLAN == 10
 // Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
 #ifdef KG_SM
 #define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
@@ -111,7 +111,7 @@ KG_INLINE T bend_fn(T before, T at, T after, T scale) {
     return after * scale - at * scale - (at * scale - before * scale);
 }
 
-#if KG_PLAN <= 1
+#if KG_PLAN <= 3
 KG_INLINE T item_fn(const T *x, T y, i64 x_pitch) {
     T at = x[x_pitch + 1];
     y = bend_fn(x[1], at, x[x_pitch * 2 + 1], (T)1) + bend_fn(x[x_pitch], at, x[x_pitch + 2], (T)1);
@@ -121,7 +121,7 @@ KG_INLINE T item_fn(const T *x, T y, i64 x_pitch) {
     }
     return y;
 }
-#elif (KG_VARIANT == 0 && KG_PLAN >= 6 && KG_PLAN <= 7) || (KG_VARIANT == 1 && KG_PLAN >= 5 && KG_PLAN <= 6)
+#elif (KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_PLAN >= 8 && KG_PLAN <= 9)
 KG_INLINE T hasty_fn(__local const T *x, T y, i64 x_pitch, bool *again) {
     T at = x[x_pitch + 1];
     y = bend_fn(x[1], at, x[x_pitch * 2 + 1], (T)1) + bend_fn(x[x_pitch], at, x[x_pitch + 2], (T)1);
@@ -138,7 +138,7 @@ KG_INLINE T item_fn(__local const T *x, T y, i64 x_pitch) {
     }
     return y;
 }
-#elif (KG_VARIANT == 0 && KG_PLAN == 8) || (KG_VARIANT == 1 && KG_PLAN == 7)
+#elif KG_PLAN == 7 || KG_PLAN == 10
 KG_INLINE T item_fn(__global const T *x, T y, i64 x_pitch) {
     T at = x[x_pitch + 1];
     y = bend_fn(x[1], at, x[x_pitch * 2 + 1], (T)1) + bend_fn(x[x_pitch], at, x[x_pitch + 2], (T)1);
@@ -151,7 +151,7 @@ KG_INLINE T item_fn(__global const T *x, T y, i64 x_pitch) {
 }
 #endif
 
-#if KG_PLAN <= 1
+#if KG_PLAN <= 3
 // The grid is thin. A thread gathers the windows of a few items, and the caches serve what threads share.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_2D_points(i64 rows_arg, i64 cols_arg,
         __global const char *restrict x_buf_base, i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset,
@@ -183,7 +183,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_2D_po
         y_buf[item] = item_fn(x_window, 0, x_pitch);
     }
 }
-#elif (KG_VARIANT == 0 && KG_PLAN >= 6 && KG_PLAN <= 7) || (KG_VARIANT == 1 && KG_PLAN >= 5 && KG_PLAN <= 6)
+#elif (KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_PLAN >= 8 && KG_PLAN <= 9)
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_2D_tiles(i64 rows_arg, i64 cols_arg,
@@ -289,7 +289,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_2D_ti
         }
     }
 }
-#elif (KG_VARIANT == 0 && KG_PLAN == 8) || (KG_VARIANT == 1 && KG_PLAN == 7)
+#elif KG_PLAN == 7 || KG_PLAN == 10
 // A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_2D_lines(i64 rows_arg, i64 cols_arg,

@@ -11,17 +11,18 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 4
+#define KG_PLAN 6
 #define VECTOR 4
+#define FLAT 0
 #define LARGE 0
 #define BLOCK 128
-#define UNROLL 8
+#define UNROLL 4
 #define WIDTH 128
-#define HEIGHT 32
+#define HEIGHT 16
 #define DEPTH 1
 #define LEFT_2 4
 #define PITCH_2 136
-#define ROWS_2 34
+#define ROWS_2 18
 #define PLANES_2 1
 #endif
 
@@ -32,17 +33,18 @@ typedef long long i64;
 typedef unsigned int u32;
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN != 8) || (KG_VARIANT == 1 && KG_PLAN != 7)
+#if (KG_VARIANT == 0 && KG_PLAN != 10) || (KG_VARIANT == 1 && KG_PLAN != 7)
 #define KG_UNROLL _Pragma("unroll")
 #endif
 
-#if KG_PLAN >= 2
+#if (KG_VARIANT == 0 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || KG_PLAN >= 4)) || (KG_VARIANT == 1 && KG_PLAN >= 2)
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 2 && KG_PLAN <= 7) || (KG_VARIANT == 1 && KG_PLAN >= 2 && KG_PLAN <= 6)
+#if (KG_VARIANT == 0 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 9))) || \
+        (KG_VARIANT == 1 && KG_PLAN >= 2 && KG_PLAN <= 6)
 #define KG_SM (__CUDA_ARCH__ / 10)
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
 #endif
@@ -54,10 +56,10 @@ typedef double T;
 typedef unsigned long long u64;
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN == 8) || (KG_VARIANT == 1 && KG_PLAN == 7)
-typedef unsigned char u8;
-#elif KG_VARIANT == 0 && KG_PLAN == 4
+#if KG_VARIANT == 0 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || KG_PLAN == 6)
 typedef unsigned short u16;
+#elif (KG_VARIANT == 0 && KG_PLAN == 10) || (KG_VARIANT == 1 && KG_PLAN == 7)
+typedef unsigned char u8;
 #endif
 
 #if KG_VARIANT == 0
@@ -65,7 +67,8 @@ KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 2 && KG_PLAN <= 7) || (KG_VARIANT == 1 && KG_PLAN >= 2 && KG_PLAN <= 6)
+#if (KG_VARIANT == 0 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 9))) || \
+        (KG_VARIANT == 1 && KG_PLAN >= 2 && KG_PLAN <= 6)
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -96,7 +99,7 @@ KG_INLINE void kg_await(void) {
 }
 #endif
 
-#if KG_VARIANT == 0 && KG_PLAN == 4
+#if KG_VARIANT == 0 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || KG_PLAN == 6)
 typedef union { T at[16 / sizeof(T)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
 
 // The compiler may split a plain store into its elements.
@@ -125,7 +128,7 @@ KG_INLINE void kg_store_T(T *to, kg_vector_T value, bool aligned) {
     else if (bytes == 4) *(u32 *)to = value.bits32;
     else for (int j = 0; j < VECTOR; j++) to[j] = value.at[j];
 }
-#elif (KG_VARIANT == 0 && KG_PLAN == 8) || (KG_VARIANT == 1 && KG_PLAN == 7)
+#elif (KG_VARIANT == 0 && KG_PLAN == 10) || (KG_VARIANT == 1 && KG_PLAN == 7)
 // Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
 #define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
 #endif
@@ -143,7 +146,7 @@ KG_INLINE T bend_fn(T before, T at, T after, T scale) {
     return after * scale - at * scale - (at * scale - before * scale);
 }
 
-#if (KG_VARIANT == 0 && KG_PLAN != 8) || (KG_VARIANT == 1 && KG_PLAN != 7)
+#if (KG_VARIANT == 0 && KG_PLAN != 10) || (KG_VARIANT == 1 && KG_PLAN != 7)
 KG_INLINE T item_fn(const T *x, T y, i64 x_pitch) {
     T at = x[x_pitch + 1];
     y = bend_fn(x[1], at, x[x_pitch * 2 + 1], (T)1) + bend_fn(x[x_pitch], at, x[x_pitch + 2], (T)1);
@@ -155,14 +158,15 @@ KG_INLINE T item_fn(const T *x, T y, i64 x_pitch) {
 }
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 2 && KG_PLAN <= 7) || (KG_VARIANT == 1 && KG_PLAN >= 2 && KG_PLAN <= 6)
+#if (KG_VARIANT == 0 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 9))) || \
+        (KG_VARIANT == 1 && KG_PLAN >= 2 && KG_PLAN <= 6)
 KG_INLINE T hasty_fn(const T *x, T y, i64 x_pitch, bool *again) {
     T at = x[x_pitch + 1];
     y = bend_fn(x[1], at, x[x_pitch * 2 + 1], (T)1) + bend_fn(x[x_pitch], at, x[x_pitch + 2], (T)1);
     *again = !kg_isfinite_T(y) || *again;
     return y;
 }
-#elif (KG_VARIANT == 0 && KG_PLAN == 8) || (KG_VARIANT == 1 && KG_PLAN == 7)
+#elif (KG_VARIANT == 0 && KG_PLAN == 10) || (KG_VARIANT == 1 && KG_PLAN == 7)
 KG_INLINE T item_fn(const T *x, T y, i64 x_pitch) {
     T at = x[x_pitch + 1];
     y = bend_fn(x[1], at, x[x_pitch * 2 + 1], (T)1) + bend_fn(x[x_pitch], at, x[x_pitch + 2], (T)1);
@@ -175,7 +179,7 @@ KG_INLINE T item_fn(const T *x, T y, i64 x_pitch) {
 }
 #endif
 
-#if KG_PLAN <= 1
+#if (KG_VARIANT == 0 && (KG_PLAN == 0 || KG_PLAN == 3)) || (KG_VARIANT == 1 && KG_PLAN <= 1)
 // The grid is thin. A thread gathers the windows of a few items, and the caches serve what threads share.
 extern "C" __global__ void __launch_bounds__(BLOCK)
         laplacian_2D_points(i64 rows_arg, i64 cols_arg, const T *__restrict__ x_buf, T *y_buf, i64 rows, i64 cols) {
@@ -203,7 +207,129 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         y_buf[item] = item_fn(x_window, 0, x_pitch);
     }
 }
-#elif (KG_VARIANT == 0 && ((KG_PLAN >= 2 && KG_PLAN <= 3) || KG_PLAN == 5)) || \
+#elif KG_VARIANT == 0 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || KG_PLAN == 6)
+// A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
+// their windows share registers. The run is a vector wide.
+extern "C" __global__ void __launch_bounds__(BLOCK)
+        laplacian_2D_tiles(i64 rows_arg, i64 cols_arg, const T *__restrict__ x_buf, T *y_buf, i64 rows, i64 cols) {
+    const i64 planes = 1;
+    const int thread = threadIdx.x;
+    __shared__ T x_tile[PLANES_2 * ROWS_2 * PITCH_2] __align__(16);
+    const u32 group = blockIdx.x, across = (cols + WIDTH - 1) / WIDTH;
+    const int tx = (u32)thread * VECTOR % WIDTH, ty = (u32)thread * VECTOR / WIDTH * UNROLL;
+    const i64 left = (i64)(group % across) * WIDTH, top = (i64)(group / across) * HEIGHT, front = 0;
+    const i64 stride = cols, ahead = rows - top - ty;
+    {
+        const int pixel = 1, width = 16 / sizeof(T);
+        const i64 z0 = front - (PLANES_2 - DEPTH) / 2, y0 = top - (ROWS_2 - HEIGHT) / 2;
+        const i64 x0 = (left - LEFT_2) * pixel, length = cols * pixel, corner = (z0 * rows + y0) * length + x0;
+        const int slabs = ROWS_2, slab = PITCH_2;
+        const i64 apart = length;
+        const bool inside = (z0 | y0 | x0) >= 0 && z0 + PLANES_2 <= planes && y0 + ROWS_2 <= rows &&
+                x0 + PITCH_2 <= length;
+        const bool aligned = length % width == 0 && kg_aligned(x_buf, 16);
+        if (inside && aligned) {
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
+            #pragma unroll 8
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
+                const u32 dx = i % PITCH_2, dy = i / PITCH_2;
+                if (i >= slab || way >= ways) break;
+                const T *from = x_buf + corner + way * apart + dy * length + dx;
+                #pragma unroll 8
+                for (int s = 0; s < slabs; s += ways, from += ways * apart) {
+                    if (s + ways <= slabs || s + way < slabs) kg_fetch(x_tile + (s + way) * slab + i, from);
+                }
+            }
+        } else if (inside) {
+            const int places = slab, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
+            #pragma unroll 8
+            for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place;
+                const u32 dx = i % PITCH_2, dy = i / PITCH_2;
+                if (i >= slab || way >= ways) break;
+                const T *from = x_buf + corner + way * apart + dy * length + dx;
+                #pragma unroll 8
+                for (int s = 0; s < slabs; s += ways, from += ways * apart) {
+                    if (s + ways <= slabs || s + way < slabs) kg_fetch_one_T(x_tile + (s + way) * slab + i, from);
+                }
+            }
+        } else {
+            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
+            const u32 way = places < BLOCK ? (u32)thread / places : 0;
+            KG_NO_UNROLL for (int start = 0; start < places; start += BLOCK) {
+                const u32 place = start + thread - way * places, i = place * width;
+                const u32 dx = i % PITCH_2;
+                if (i >= slab || way >= ways) break;
+                const int spare = (LEFT_2 - 3 / 2) * pixel, end = PITCH_2 - spare - (int)dx;
+                const bool within = aligned && x0 + dx >= 0 && x0 + dx + width <= length;
+                const i64 y = 0;
+                const int stop = within ? 1 : KG_MIN(width, end);
+                KG_NO_UNROLL for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < stop; j++) {
+                    KG_NO_UNROLL for (int s = way; s < slabs; s += ways) {
+                        const i64 x = kg_clamp(left - LEFT_2 + (dx + j) / pixel, cols);
+                        const T *from = x_buf + y * length + x * pixel + (dx + j) % pixel;
+                        T *to = x_tile + s * slab + i + j;
+                        const i64 z = kg_clamp(y0 + s, rows);
+                        if (within) kg_fetch(to, from + z * apart);
+                        else kg_fetch_one_T(to, from + z * apart);
+                    }
+                }
+            }
+        }
+    }
+    const i64 first = (front * rows + top + ty) * cols + left + tx;
+    const int count = left + tx < cols && top + ty < rows ? KG_MIN(ahead, UNROLL) : 0;
+    const int x_pitch = 3 + VECTOR - 1, x_plane = 3 * x_pitch;
+    const int x_span = 9 / 3 * x_pitch;
+    T x_patch[(UNROLL - 1) * (3 + VECTOR - 1) + 9 / 3 * (3 + VECTOR - 1)];
+    const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(T));
+    bool again = FLAT ? count == 0 : count != UNROLL;
+    kg_vector_T y_own[UNROLL];
+    kg_await();
+    __syncthreads();
+    if (!again) {
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            if (FLAT && u >= count) break;
+            const int dz = 0, dy = ty + u;
+            const int dx = tx;
+            const T *x_corner = x_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - 3 / 2);
+            T *x_start = x_patch + u * x_pitch;
+            KG_UNROLL for (int i = 0; i < x_span; i++) {
+                const int line = i / x_pitch, height = x_plane / x_pitch;
+                const int at = (line / height * ROWS_2 + line % height) * PITCH_2 + i % x_pitch;
+                if (u == 0 || i >= x_span - x_pitch) x_start[i] = x_corner[at];
+            }
+            KG_UNROLL for (int side = 0; side < VECTOR; side++) {
+                T *x_window = x_start + side;
+                y_own[u].at[side] = hasty_fn(x_window, 0, x_pitch, &again);
+            }
+        }
+        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            if (FLAT && u >= count) break;
+            kg_store_T(y_buf + first + u * stride, y_own[u], aligned);
+        }
+    }
+    if (again) {
+        KG_NO_UNROLL for (int turn = 0; turn < count * VECTOR; turn++) {
+            const int u = turn / VECTOR;
+            const i64 item = first + u * stride + turn % VECTOR;
+            const int dz = 0, dy = ty + u;
+            const int dx = tx + turn % VECTOR;
+            const T *x_corner = x_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - 3 / 2);
+            T *x_window = x_patch;
+            KG_UNROLL for (int i = 0; i < x_span; i++) {
+                const int line = i / x_pitch, height = x_plane / x_pitch;
+                const int at = (line / height * ROWS_2 + line % height) * PITCH_2 + i % x_pitch;
+                if (i % x_pitch < 3) x_window[i] = x_corner[at];
+            }
+            y_buf[item] = item_fn(x_window, 0, x_pitch);
+        }
+    }
+}
+#elif (KG_VARIANT == 0 && ((KG_PLAN >= 4 && KG_PLAN <= 5) || KG_PLAN == 7)) || \
         (KG_VARIANT == 1 && KG_PLAN >= 2 && KG_PLAN <= 4)
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
@@ -319,127 +445,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         }
     }
 }
-#elif KG_VARIANT == 0 && KG_PLAN == 4
-// A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
-// their windows share registers. The run is a vector wide.
-extern "C" __global__ void __launch_bounds__(BLOCK)
-        laplacian_2D_tiles(i64 rows_arg, i64 cols_arg, const T *__restrict__ x_buf, T *y_buf, i64 rows, i64 cols) {
-    const i64 planes = 1;
-    const int thread = threadIdx.x;
-    __shared__ T x_tile[PLANES_2 * ROWS_2 * PITCH_2] __align__(16);
-    const u32 group = blockIdx.x, across = (cols + WIDTH - 1) / WIDTH;
-    const int tx = (u32)thread * VECTOR % WIDTH, ty = (u32)thread * VECTOR / WIDTH * UNROLL;
-    const i64 left = (i64)(group % across) * WIDTH, top = (i64)(group / across) * HEIGHT, front = 0;
-    const i64 stride = cols, ahead = rows - top - ty;
-    {
-        const int pixel = 1, width = 16 / sizeof(T);
-        const i64 z0 = front - (PLANES_2 - DEPTH) / 2, y0 = top - (ROWS_2 - HEIGHT) / 2;
-        const i64 x0 = (left - LEFT_2) * pixel, length = cols * pixel, corner = (z0 * rows + y0) * length + x0;
-        const int slabs = ROWS_2, slab = PITCH_2;
-        const i64 apart = length;
-        const bool inside = (z0 | y0 | x0) >= 0 && z0 + PLANES_2 <= planes && y0 + ROWS_2 <= rows &&
-                x0 + PITCH_2 <= length;
-        const bool aligned = length % width == 0 && kg_aligned(x_buf, 16);
-        if (inside && aligned) {
-            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
-            const u32 way = places < BLOCK ? (u32)thread / places : 0;
-            #pragma unroll 8
-            for (int start = 0; start < places; start += BLOCK) {
-                const u32 place = start + thread - way * places, i = place * width;
-                const u32 dx = i % PITCH_2, dy = i / PITCH_2;
-                if (i >= slab || way >= ways) break;
-                const T *from = x_buf + corner + way * apart + dy * length + dx;
-                #pragma unroll 8
-                for (int s = 0; s < slabs; s += ways, from += ways * apart) {
-                    if (s + ways <= slabs || s + way < slabs) kg_fetch(x_tile + (s + way) * slab + i, from);
-                }
-            }
-        } else if (inside) {
-            const int places = slab, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
-            const u32 way = places < BLOCK ? (u32)thread / places : 0;
-            #pragma unroll 8
-            for (int start = 0; start < places; start += BLOCK) {
-                const u32 place = start + thread - way * places, i = place;
-                const u32 dx = i % PITCH_2, dy = i / PITCH_2;
-                if (i >= slab || way >= ways) break;
-                const T *from = x_buf + corner + way * apart + dy * length + dx;
-                #pragma unroll 8
-                for (int s = 0; s < slabs; s += ways, from += ways * apart) {
-                    if (s + ways <= slabs || s + way < slabs) kg_fetch_one_T(x_tile + (s + way) * slab + i, from);
-                }
-            }
-        } else {
-            const int places = slab / width, ways = slabs > 1 ? KG_MAX(BLOCK / places, 1) : 1;
-            const u32 way = places < BLOCK ? (u32)thread / places : 0;
-            KG_NO_UNROLL for (int start = 0; start < places; start += BLOCK) {
-                const u32 place = start + thread - way * places, i = place * width;
-                const u32 dx = i % PITCH_2;
-                if (i >= slab || way >= ways) break;
-                const int spare = (LEFT_2 - 3 / 2) * pixel, end = PITCH_2 - spare - (int)dx;
-                const bool within = aligned && x0 + dx >= 0 && x0 + dx + width <= length;
-                const i64 y = 0;
-                const int stop = within ? 1 : KG_MIN(width, end);
-                KG_NO_UNROLL for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < stop; j++) {
-                    KG_NO_UNROLL for (int s = way; s < slabs; s += ways) {
-                        const i64 x = kg_clamp(left - LEFT_2 + (dx + j) / pixel, cols);
-                        const T *from = x_buf + y * length + x * pixel + (dx + j) % pixel;
-                        T *to = x_tile + s * slab + i + j;
-                        const i64 z = kg_clamp(y0 + s, rows);
-                        if (within) kg_fetch(to, from + z * apart);
-                        else kg_fetch_one_T(to, from + z * apart);
-                    }
-                }
-            }
-        }
-    }
-    const i64 first = (front * rows + top + ty) * cols + left + tx;
-    const int count = left + tx < cols && top + ty < rows ? KG_MIN(ahead, UNROLL) : 0;
-    const int x_pitch = 3 + VECTOR - 1, x_plane = 3 * x_pitch;
-    const int x_span = 9 / 3 * x_pitch;
-    T x_patch[(UNROLL - 1) * (3 + VECTOR - 1) + 9 / 3 * (3 + VECTOR - 1)];
-    const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(T));
-    bool again = count != UNROLL;
-    kg_vector_T y_own[UNROLL];
-    kg_await();
-    __syncthreads();
-    if (!again) {
-        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-            const int dz = 0, dy = ty + u;
-            const int dx = tx;
-            const T *x_corner = x_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - 3 / 2);
-            T *x_start = x_patch + u * x_pitch;
-            KG_UNROLL for (int i = 0; i < x_span; i++) {
-                const int line = i / x_pitch, height = x_plane / x_pitch;
-                const int at = (line / height * ROWS_2 + line % height) * PITCH_2 + i % x_pitch;
-                if (u == 0 || i >= x_span - x_pitch) x_start[i] = x_corner[at];
-            }
-            KG_UNROLL for (int side = 0; side < VECTOR; side++) {
-                T *x_window = x_start + side;
-                y_own[u].at[side] = hasty_fn(x_window, 0, x_pitch, &again);
-            }
-        }
-        KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-            kg_store_T(y_buf + first + u * stride, y_own[u], aligned);
-        }
-    }
-    if (again) {
-        KG_NO_UNROLL for (int turn = 0; turn < count * VECTOR; turn++) {
-            const int u = turn / VECTOR;
-            const i64 item = first + u * stride + turn % VECTOR;
-            const int dz = 0, dy = ty + u;
-            const int dx = tx + turn % VECTOR;
-            const T *x_corner = x_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - 3 / 2);
-            T *x_window = x_patch;
-            KG_UNROLL for (int i = 0; i < x_span; i++) {
-                const int line = i / x_pitch, height = x_plane / x_pitch;
-                const int at = (line / height * ROWS_2 + line % height) * PITCH_2 + i % x_pitch;
-                if (i % x_pitch < 3) x_window[i] = x_corner[at];
-            }
-            y_buf[item] = item_fn(x_window, 0, x_pitch);
-        }
-    }
-}
-#elif (KG_VARIANT == 0 && KG_PLAN >= 6 && KG_PLAN <= 7) || (KG_VARIANT == 1 && KG_PLAN >= 5 && KG_PLAN <= 6)
+#elif (KG_VARIANT == 0 && KG_PLAN >= 8 && KG_PLAN <= 9) || (KG_VARIANT == 1 && KG_PLAN >= 5 && KG_PLAN <= 6)
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK)
@@ -541,7 +547,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         }
     }
 }
-#elif (KG_VARIANT == 0 && KG_PLAN == 8) || (KG_VARIANT == 1 && KG_PLAN == 7)
+#elif (KG_VARIANT == 0 && KG_PLAN == 10) || (KG_VARIANT == 1 && KG_PLAN == 7)
 // A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_2D_lines(i64 rows_arg, i64 cols_arg,

@@ -14,16 +14,17 @@
 #define KG_VARIANT 0
 #define KG_PLAN 2
 #define VECTOR 4
+#define FLAT 0
 #define LARGE 0
-#define BLOCK 128
-#define UNROLL 8
-#define WIDTH 64
+#define BLOCK 256
+#define UNROLL 4
+#define WIDTH 128
 #define HEIGHT 8
-#define DEPTH 8
+#define DEPTH 4
 #define LEFT_3 4
-#define PITCH_3 72
+#define PITCH_3 136
 #define ROWS_3 10
-#define PLANES_3 10
+#define PLANES_3 6
 #endif
 
 #define KG_INLINE static __device__ __forceinline__
@@ -291,12 +292,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_tiles(i64 plane
     const int x_span = 27 / 3 * x_pitch;
     T x_patch[(UNROLL - 1) * 3 * (3 + VECTOR - 1) + 27 / 3 * (3 + VECTOR - 1)];
     const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(T));
-    bool again = count != UNROLL;
+    bool again = FLAT ? count == 0 : count != UNROLL;
     kg_vector_T y_own[UNROLL];
     kg_await();
     __syncthreads();
     if (!again) {
         KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            if (FLAT && u >= count) break;
             const int dz = u, dy = ty;
             const int dx = tx;
             const T *x_corner = x_tile + (dz * ROWS_3 + dy) * PITCH_3 + (dx + LEFT_3 - 3 / 2);
@@ -312,6 +314,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_tiles(i64 plane
             }
         }
         KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            if (FLAT && u >= count) break;
             kg_store_T(y_buf + first + u * stride, y_own[u], aligned);
         }
     }

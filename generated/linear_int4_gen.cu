@@ -1719,9 +1719,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                     *(kg_pair<float> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
                 }
             } else {
-                KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
-                    sums[at] = kg_rounded_mul_f32(sums[at], 1 / KG_LIFT);
-                }
                 bool vectors = COLS % VECTOR == 0 && kg_aligned(y_buf, VECTOR * sizeof(u16));
                 float *slab = slabs + (warp) * 16 * SLAB;
                 if (kg_shrink0 != 0) {
@@ -1737,7 +1734,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                             if (i / (SLAB / 2) != turn) continue;
                             const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                             const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                            *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                            *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                                    sums[i + 1] * (1 / KG_LIFT)};
                         }
                         __syncwarp();
                         KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
@@ -1763,7 +1761,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                             if (i / (SLAB / 2) != turn) continue;
                             const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                             const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                            *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                            *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                                    sums[i + 1] * (1 / KG_LIFT)};
                         }
                         __syncwarp();
                         if (vectors) {
@@ -1936,9 +1935,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                     *(kg_pair<float> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
                 }
             } else {
-                KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
-                    sums[at] = kg_rounded_mul_f32(sums[at], 1 / KG_LIFT);
-                }
                 bool vectors = COLS % VECTOR == 0 && kg_aligned(y_buf, VECTOR * sizeof(u16));
                 float *slab = slabs + (warp) * 16 * SLAB;
                 if (kg_shrink0 != 0) {
@@ -1954,7 +1950,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                             if (i / (SLAB / 2) != turn) continue;
                             const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                             const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                            *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                            *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                                    sums[i + 1] * (1 / KG_LIFT)};
                         }
                         __syncwarp();
                         KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
@@ -1980,7 +1977,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                             if (i / (SLAB / 2) != turn) continue;
                             const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                             const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                            *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                            *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                                    sums[i + 1] * (1 / KG_LIFT)};
                         }
                         __syncwarp();
                         if (vectors) {
@@ -2211,9 +2209,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
             *(kg_pair<float> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
         }
     } else {
-        KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
-            sums[at] = kg_rounded_mul_f32(sums[at], 1 / KG_LIFT);
-        }
         bool vectors = COLS % VECTOR == 0 && kg_aligned(y_buf, VECTOR * sizeof(u16));
         float *slab = slabs + (warp) * 16 * SLAB;
         if (kg_shrink0 != 0) {
@@ -2229,7 +2224,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
                     if (i / (SLAB / 2) != turn) continue;
                     const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                     const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                    *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                    *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                            sums[i + 1] * (1 / KG_LIFT)};
                 }
                 __syncwarp();
                 KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
@@ -2255,7 +2251,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
                     if (i / (SLAB / 2) != turn) continue;
                     const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                     const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                    *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                    *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                            sums[i + 1] * (1 / KG_LIFT)};
                 }
                 __syncwarp();
                 if (vectors) {
@@ -2574,9 +2571,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
             *(kg_pair<float> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
         }
     } else {
-        KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
-            sums[at] = kg_rounded_mul_f32(sums[at], 1 / KG_LIFT);
-        }
         bool vectors = COLS % VECTOR == 0 && kg_aligned(y_buf, VECTOR * sizeof(u16));
         float *slab = slabs + (warp) * 16 * SLAB;
         if (kg_shrink0 != 0) {
@@ -2592,7 +2586,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
                     if (i / (SLAB / 2) != turn) continue;
                     const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                     const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                    *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                    *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                            sums[i + 1] * (1 / KG_LIFT)};
                 }
                 __syncwarp();
                 KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
@@ -2618,7 +2613,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
                     if (i / (SLAB / 2) != turn) continue;
                     const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                     const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                    *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                    *(kg_pair<float> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                            sums[i + 1] * (1 / KG_LIFT)};
                 }
                 __syncwarp();
                 if (vectors) {

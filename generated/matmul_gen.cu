@@ -1415,9 +1415,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                     *(kg_pair<T> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
                 }
             } else {
-                KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
-                    sums[at] = kg_rounded_mul_T(sums[at], 1 / KG_LIFT);
-                }
                 bool vectors = COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(stored_t));
                 T *slab = slabs + (warp) * 16 * SLAB;
                 if (kg_shrink0 != 0) {
@@ -1433,7 +1430,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                             if (i / (SLAB / 2) != turn) continue;
                             const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                             const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                            *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                            *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                                    sums[i + 1] * (1 / KG_LIFT)};
                         }
                         __syncwarp();
                         KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
@@ -1457,7 +1455,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                             if (i / (SLAB / 2) != turn) continue;
                             const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                             const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                            *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                            *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                                    sums[i + 1] * (1 / KG_LIFT)};
                         }
                         __syncwarp();
                         if (vectors) {
@@ -1718,9 +1717,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_warps(const
             *(kg_pair<T> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
         }
     } else {
-        KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
-            sums[at] = kg_rounded_mul_T(sums[at], 1 / KG_LIFT);
-        }
         bool vectors = COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(stored_t));
         T *slab = slabs + (warp) * 16 * SLAB;
         if (kg_shrink0 != 0) {
@@ -1736,7 +1732,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_warps(const
                     if (i / (SLAB / 2) != turn) continue;
                     const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                     const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                            sums[i + 1] * (1 / KG_LIFT)};
                 }
                 __syncwarp();
                 KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
@@ -1760,7 +1757,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_warps(const
                     if (i / (SLAB / 2) != turn) continue;
                     const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                     const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                            sums[i + 1] * (1 / KG_LIFT)};
                 }
                 __syncwarp();
                 if (vectors) {
@@ -2058,9 +2056,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_warps(const stored_t 
             *(kg_pair<T> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
         }
     } else {
-        KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
-            sums[at] = kg_rounded_mul_T(sums[at], 1 / KG_LIFT);
-        }
         bool vectors = COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(stored_t));
         T *slab = slabs + (warp) * 16 * SLAB;
         if (kg_shrink0 != 0) {
@@ -2076,7 +2071,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_warps(const stored_t 
                     if (i / (SLAB / 2) != turn) continue;
                     const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                     const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                            sums[i + 1] * (1 / KG_LIFT)};
                 }
                 __syncwarp();
                 KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
@@ -2100,7 +2096,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_warps(const stored_t 
                     if (i / (SLAB / 2) != turn) continue;
                     const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                     const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                            sums[i + 1] * (1 / KG_LIFT)};
                 }
                 __syncwarp();
                 if (vectors) {
@@ -3073,9 +3070,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_warps(const
             *(kg_pair<T> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
         }
     } else {
-        KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
-            sums[at] = kg_rounded_mul_T(sums[at], 1 / KG_LIFT);
-        }
         bool vectors = COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(stored_t));
         T *slab = slabs + (warp) * 16 * SLAB;
         if (kg_shrink0 != 0) {
@@ -3091,7 +3085,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_warps(const
                     if (i / (SLAB / 2) != turn) continue;
                     const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                     const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                            sums[i + 1] * (1 / KG_LIFT)};
                 }
                 __syncwarp();
                 KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
@@ -3115,7 +3110,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_warps(const
                     if (i / (SLAB / 2) != turn) continue;
                     const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                     const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                            sums[i + 1] * (1 / KG_LIFT)};
                 }
                 __syncwarp();
                 if (vectors) {
@@ -3351,9 +3347,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_warps(const
             *(kg_pair<T> *)(partials + first + y * WIDE + x) = {sums[i], sums[i + 1]};
         }
     } else {
-        KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
-            sums[at] = kg_rounded_mul_T(sums[at], 1 / KG_LIFT);
-        }
         bool vectors = COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(stored_t));
         T *slab = slabs + (warp) * 16 * SLAB;
         if (kg_shrink0 != 0) {
@@ -3369,7 +3362,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_warps(const
                     if (i / (SLAB / 2) != turn) continue;
                     const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                     const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                            sums[i + 1] * (1 / KG_LIFT)};
                 }
                 __syncwarp();
                 KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
@@ -3393,7 +3387,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_warps(const
                     if (i / (SLAB / 2) != turn) continue;
                     const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                     const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
+                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                            sums[i + 1] * (1 / KG_LIFT)};
                 }
                 __syncwarp();
                 if (vectors) {

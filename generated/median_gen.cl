@@ -42,7 +42,7 @@ typedef unsigned int u32;
 typedef u8 T;
 #endif
 
-#if KG_PLAN >= 4 && KG_PLAN <= 7
+#if (KG_VARIANT == 0 && KG_PLAN >= 4 && KG_PLAN <= 7) || (KG_VARIANT == 1 && KG_PLAN >= 8 && KG_PLAN <= 9)
 #define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
 #endif
 
@@ -52,7 +52,7 @@ typedef float T;
 
 KG_INLINE i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
 
-#if KG_PLAN >= 4 && KG_PLAN <= 7
+#if (KG_VARIANT == 0 && KG_PLAN >= 4 && KG_PLAN <= 7) || (KG_VARIANT == 1 && KG_PLAN >= 8 && KG_PLAN <= 9)
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -197,7 +197,7 @@ KG_INLINE void sort_T_fn(T *a) {
 }
 #endif
 
-#if KG_PLAN <= 1
+#if KG_PLAN <= 3
 KG_INLINE T item_fn(const T *x, i64 x_pitch) {
     T_x9_type v = {0};
     KG_UNROLL for (i64 i = 0; i < 9; i++) {
@@ -207,7 +207,7 @@ KG_INLINE T item_fn(const T *x, i64 x_pitch) {
     sort_T_fn(sorted.at);
     return sorted.at[4];
 }
-#elif KG_PLAN >= 6 && KG_PLAN <= 7
+#elif (KG_VARIANT == 0 && KG_PLAN >= 6 && KG_PLAN <= 7) || (KG_VARIANT == 1 && KG_PLAN >= 8 && KG_PLAN <= 9)
 KG_INLINE T item_fn(__local const T *x, i64 x_pitch) {
     T_x9_type v = {0};
     KG_UNROLL for (i64 i = 0; i < 9; i++) {
@@ -217,7 +217,7 @@ KG_INLINE T item_fn(__local const T *x, i64 x_pitch) {
     sort_T_fn(sorted.at);
     return sorted.at[4];
 }
-#elif KG_PLAN == 8
+#elif (KG_VARIANT == 0 && KG_PLAN == 8) || (KG_VARIANT == 1 && KG_PLAN == 10)
 KG_INLINE T item_fn(__global const T *x, i64 x_pitch) {
     T_x9_type v = {0};
     KG_UNROLL for (i64 i = 0; i < 9; i++) {
@@ -229,7 +229,7 @@ KG_INLINE T item_fn(__global const T *x, i64 x_pitch) {
 }
 #endif
 
-#if KG_PLAN <= 1
+#if KG_PLAN <= 3
 // The grid is thin. A thread gathers the windows of a few items, and the caches serve what threads share.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void median_points(i64 rows_arg, i64 cols_arg,
         __global const char *restrict x_buf_base, i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset,
@@ -371,7 +371,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void median_tiles(i6
         }
     }
 }
-#elif KG_PLAN >= 6 && KG_PLAN <= 7
+#elif (KG_VARIANT == 0 && KG_PLAN >= 6 && KG_PLAN <= 7) || (KG_VARIANT == 1 && KG_PLAN >= 8 && KG_PLAN <= 9)
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void median_tiles(i64 rows_arg, i64 cols_arg,
@@ -464,7 +464,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void median_tiles(i6
         y_buf[item] = y_own[u];
     }
 }
-#elif KG_PLAN == 8
+#elif (KG_VARIANT == 0 && KG_PLAN == 8) || (KG_VARIANT == 1 && KG_PLAN == 10)
 // A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void median_lines(i64 rows_arg, i64 cols_arg,

@@ -33,30 +33,32 @@ typedef unsigned char u8;
 typedef unsigned int u32;
 #endif
 
-#if KG_PLAN >= 2
+#if (KG_VARIANT == 0 && KG_PLAN >= 2) || (KG_VARIANT == 1 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || KG_PLAN >= 4))
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #endif
 
-#if KG_PLAN >= 2 && KG_PLAN <= 7
+#if (KG_VARIANT == 0 && KG_PLAN >= 2 && KG_PLAN <= 7) || \
+        (KG_VARIANT == 1 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 9)))
 #define KG_SM (__CUDA_ARCH__ / 10)
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
 #endif
 
-#if KG_VARIANT == 0
-typedef u8 T;
-#elif KG_VARIANT == 1
+#if KG_VARIANT == 1
 typedef float T;
+#elif KG_VARIANT == 0
+typedef u8 T;
 #endif
 
-#if KG_VARIANT == 1 && KG_PLAN == 4
+#if KG_VARIANT == 1 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || KG_PLAN == 6)
 typedef unsigned short u16;
 #endif
 
 KG_INLINE i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
 
-#if KG_PLAN >= 2 && KG_PLAN <= 7
+#if (KG_VARIANT == 0 && KG_PLAN >= 2 && KG_PLAN <= 7) || \
+        (KG_VARIANT == 1 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 9)))
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -136,7 +138,7 @@ KG_INLINE T kg_from_key_T(T key) {
 }
 #endif
 
-#if KG_VARIANT == 1 && KG_PLAN == 4
+#if KG_VARIANT == 1 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || KG_PLAN == 6)
 typedef union { T at[16 / sizeof(T)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
 
 // The compiler may split a plain store into its elements.
@@ -239,7 +241,7 @@ KG_INLINE T item_fn(const T *x, i64 x_pitch) {
 }
 #endif
 
-#if KG_PLAN <= 1
+#if (KG_VARIANT == 0 && KG_PLAN <= 1) || (KG_VARIANT == 1 && (KG_PLAN == 0 || KG_PLAN == 3))
 // The grid is thin. A thread gathers the windows of a few items, and the caches serve what threads share.
 extern "C" __global__ void __launch_bounds__(BLOCK)
         median_points(i64 rows_arg, i64 cols_arg, const T *__restrict__ x_buf, T *y_buf, i64 rows, i64 cols) {
@@ -267,7 +269,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         y_buf[item] = item_fn(x_window, x_pitch);
     }
 }
-#elif (KG_PLAN >= 2 && KG_PLAN <= 3) || KG_PLAN == 5
+#elif (KG_VARIANT == 0 && ((KG_PLAN >= 2 && KG_PLAN <= 3) || KG_PLAN == 5)) || \
+        (KG_VARIANT == 1 && ((KG_PLAN >= 4 && KG_PLAN <= 5) || KG_PLAN == 7))
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK)
@@ -489,7 +492,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         }
     }
 }
-#elif KG_PLAN >= 6 && KG_PLAN <= 7
+#elif (KG_VARIANT == 0 && KG_PLAN >= 6 && KG_PLAN <= 7) || (KG_VARIANT == 1 && KG_PLAN >= 8 && KG_PLAN <= 9)
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK)
@@ -578,7 +581,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         y_buf[item] = y_own[u];
     }
 }
-#elif KG_PLAN == 8
+#elif (KG_VARIANT == 0 && KG_PLAN == 8) || (KG_VARIANT == 1 && KG_PLAN == 10)
 // A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) median_lines(i64 rows_arg, i64 cols_arg,
@@ -618,7 +621,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) median_lines(i64 rows_arg, i
         }
     }
 }
-#elif KG_VARIANT == 1 && KG_PLAN == 4
+#elif KG_VARIANT == 1 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || KG_PLAN == 6)
 // A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers. The run is a vector wide.
 extern "C" __global__ void __launch_bounds__(BLOCK)
@@ -697,12 +700,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     const int x_span = 9 / 3 * x_pitch;
     T x_patch[(UNROLL - 1) * (3 + VECTOR - 1) + 9 / 3 * (3 + VECTOR - 1)];
     const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(T));
-    bool again = count != UNROLL;
+    bool again = FLAT ? count == 0 : count != UNROLL;
     kg_vector_T y_own[UNROLL];
     kg_await();
     __syncthreads();
     if (!again) {
         KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            if (FLAT && u >= count) break;
             const int dz = 0, dy = ty + u;
             const int dx = tx;
             const T *x_corner = x_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - 3 / 2);
@@ -718,6 +722,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
             }
         }
         KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            if (FLAT && u >= count) break;
             kg_store_T(y_buf + first + u * stride, y_own[u], aligned);
         }
     }

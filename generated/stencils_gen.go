@@ -162,6 +162,34 @@ var kgConvolve = launch.Kernel{
 		Passes: []launch.Pass{{Entry: "convolve_points", Block: "$BLOCK", Groups: "$count",
 			Args: []string{"$rows", "$cols"}}},
 	}, {
+		When: "$extent0 <= 4 && !$cpu && $manyRegisters && (2 * R + 1) * (2 * R + 1) <= 100 && " +
+			"$extent1 % 4 == 0 && $extent1 >= 96 && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
+		Constants: []string{"R = R", "VECTOR = 4", "FLAT = 1", "LARGE = (2 * R + 1) * (2 * R + 1) > 64",
+			"BLOCK = min(where($LARGE, 128, 128), $maxBlock)",
+			"UNROLL = floorpow2(min(16384 / " +
+				"(min((2 * R + 1) * (min((2 * R + 1) * 9, 1073741824) + 2), 1073741824) + 6), 4))",
+			"WIDTH = min($BLOCK, 128) * 4", "HEIGHT = $BLOCK / min($BLOCK, 128) * $UNROLL", "DEPTH = 1",
+			"LEFT_2 = ceildiv((2 * R + 1) / 2, 4) * 4", "PITCH_2 = $WIDTH + $LEFT_2 * 2",
+			"ROWS_2 = $HEIGHT + (2 * R + 1) / 2 * 2", "PLANES_2 = 1"},
+		Values: []string{"rows = $extent0", "cols = $extent1",
+			"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Passes: []launch.Pass{{Entry: "convolve_tiles", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$rows", "$cols"}}},
+	}, {
+		When: "$extent0 < 25 && !$cpu && $manyRegisters && (2 * R + 1) * (2 * R + 1) <= 100 && " +
+			"$extent1 % 4 == 0 && $extent1 >= 96 && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
+		Constants: []string{"R = R", "VECTOR = 4", "FLAT = 1", "LARGE = (2 * R + 1) * (2 * R + 1) > 64",
+			"BLOCK = min(where($LARGE, 128, 128), $maxBlock)",
+			"UNROLL = floorpow2(min(16384 / " +
+				"(min((2 * R + 1) * (min((2 * R + 1) * 9, 1073741824) + 2), 1073741824) + 6), 8))",
+			"WIDTH = min($BLOCK, 128) * 4", "HEIGHT = $BLOCK / min($BLOCK, 128) * $UNROLL", "DEPTH = 1",
+			"LEFT_2 = ceildiv((2 * R + 1) / 2, 4) * 4", "PITCH_2 = $WIDTH + $LEFT_2 * 2",
+			"ROWS_2 = $HEIGHT + (2 * R + 1) / 2 * 2", "PLANES_2 = 1"},
+		Values: []string{"rows = $extent0", "cols = $extent1",
+			"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Passes: []launch.Pass{{Entry: "convolve_tiles", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$rows", "$cols"}}},
+	}, {
 		When: "!$cpu && (($extent0 < where($manyRegisters && (2 * R + 1) * (2 * R + 1) <= 100, 4, 6) || " +
 			"$extent1 < where($manyRegisters && (2 * R + 1) * (2 * R + 1) <= 100, 8, 48)) && " +
 			"(2 * R + 1) * (2 * R + 1) <= 49 && $items >= 16384 && $items <= 2147483647)",
@@ -202,13 +230,14 @@ var kgConvolve = launch.Kernel{
 		Passes: []launch.Pass{{Entry: "convolve_tiles", Block: "$BLOCK", Groups: "$count",
 			Args: []string{"$rows", "$cols"}}},
 	}, {
-		When: "(2 * R + 1) * (2 * R + 1) <= 100 && !$cpu && $manyRegisters && $extent1 % 4 == 0 && " +
+		When: "!$cpu && $manyRegisters && (2 * R + 1) * (2 * R + 1) <= 100 && $extent1 % 4 == 0 && " +
 			"$extent1 >= 96 && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
-		Constants: []string{"R = R", "VECTOR = 4", "LARGE = (2 * R + 1) * (2 * R + 1) > 64",
+		Constants: []string{"R = R", "VECTOR = 4", "FLAT = 0", "LARGE = (2 * R + 1) * (2 * R + 1) > 64",
 			"BLOCK = min(where($LARGE, 128, 128), $maxBlock)",
 			"UNROLL = floorpow2(min(16384 / " +
-				"(min((2 * R + 1) * (min((2 * R + 1) * 9, 1073741824) + 2), 1073741824) + 6), 8))",
-			"WIDTH = min($BLOCK, 32) * 4", "HEIGHT = $BLOCK / min($BLOCK, 32) * $UNROLL", "DEPTH = 1",
+				"(min((2 * R + 1) * (min((2 * R + 1) * 9, 1073741824) + 2), 1073741824) + 6), " +
+				"where((2 * R + 1) * (2 * R + 1) > 25, 8, 4) * 4 / 4))", "WIDTH = min($BLOCK, 32) * 4",
+			"HEIGHT = $BLOCK / min($BLOCK, 32) * $UNROLL", "DEPTH = 1",
 			"LEFT_2 = ceildiv((2 * R + 1) / 2, 4) * 4", "PITCH_2 = $WIDTH + $LEFT_2 * 2",
 			"ROWS_2 = $HEIGHT + (2 * R + 1) / 2 * 2", "PLANES_2 = 1"},
 		Values: []string{"rows = $extent0", "cols = $extent1",
@@ -339,6 +368,28 @@ var kgMedian = launch.Kernel{
 		Passes: []launch.Pass{{Entry: "median_points", Block: "$BLOCK", Groups: "$count",
 			Args: []string{"$rows", "$cols"}}},
 	}, {
+		Variants: []int{1},
+		When: "$extent0 <= 4 && !$cpu && $manyRegisters && $extent1 % 4 == 0 && $extent1 >= 96 && " +
+			"$PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
+		Constants: []string{"VECTOR = 4", "FLAT = 1", "LARGE = 0", "BLOCK = min(128, $maxBlock)", "UNROLL = 4",
+			"WIDTH = min($BLOCK, 128) * 4", "HEIGHT = $BLOCK / min($BLOCK, 128) * 4", "DEPTH = 1",
+			"LEFT_2 = 4", "PITCH_2 = $WIDTH + 8", "ROWS_2 = $HEIGHT + 2", "PLANES_2 = 1"},
+		Values: []string{"rows = $extent0", "cols = $extent1",
+			"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Passes: []launch.Pass{{Entry: "median_tiles", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$rows", "$cols"}}},
+	}, {
+		Variants: []int{1},
+		When: "$extent0 < 25 && !$cpu && $manyRegisters && $extent1 % 4 == 0 && $extent1 >= 96 && " +
+			"$PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
+		Constants: []string{"VECTOR = 4", "FLAT = 1", "LARGE = 0", "BLOCK = min(128, $maxBlock)", "UNROLL = 8",
+			"WIDTH = min($BLOCK, 128) * 4", "HEIGHT = $BLOCK / min($BLOCK, 128) * 8", "DEPTH = 1",
+			"LEFT_2 = 4", "PITCH_2 = $WIDTH + 8", "ROWS_2 = $HEIGHT + 2", "PLANES_2 = 1"},
+		Values: []string{"rows = $extent0", "cols = $extent1",
+			"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Passes: []launch.Pass{{Entry: "median_tiles", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$rows", "$cols"}}},
+	}, {
 		When: "!$cpu && (($extent0 < where($manyRegisters, 4, 6) || $extent1 < where($manyRegisters, 8, 48)) " +
 			"&& $items >= 16384 && $items <= 2147483647)",
 		Constants: []string{"LONE = 0", "UNROLL = 8", "BLOCK = min(256, $maxBlock)"},
@@ -369,8 +420,8 @@ var kgMedian = launch.Kernel{
 		Variants: []int{1},
 		When: "!$cpu && $manyRegisters && $extent1 % 4 == 0 && $extent1 >= 96 && " +
 			"$PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
-		Constants: []string{"VECTOR = 4", "LARGE = 0", "BLOCK = min(128, $maxBlock)", "UNROLL = 8",
-			"WIDTH = min($BLOCK, 32) * 4", "HEIGHT = $BLOCK / min($BLOCK, 32) * 8", "DEPTH = 1", "LEFT_2 = 4",
+		Constants: []string{"VECTOR = 4", "FLAT = 0", "LARGE = 0", "BLOCK = min(128, $maxBlock)", "UNROLL = 4",
+			"WIDTH = min($BLOCK, 32) * 4", "HEIGHT = $BLOCK / min($BLOCK, 32) * 4", "DEPTH = 1", "LEFT_2 = 4",
 			"PITCH_2 = $WIDTH + 8", "ROWS_2 = $HEIGHT + 2", "PLANES_2 = 1"},
 		Values: []string{"rows = $extent0", "cols = $extent1",
 			"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
@@ -494,6 +545,28 @@ var kgLaplacian2D = launch.Kernel{
 		Passes: []launch.Pass{{Entry: "laplacian_2D_points", Block: "$BLOCK", Groups: "$count",
 			Args: []string{"$rows", "$cols"}}},
 	}, {
+		Variants: []int{0},
+		When: "$extent0 <= 4 && !$cpu && $manyRegisters && $extent1 % 4 == 0 && $extent1 >= 96 && " +
+			"$PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
+		Constants: []string{"VECTOR = 4", "FLAT = 1", "LARGE = 0", "BLOCK = min(128, $maxBlock)", "UNROLL = 4",
+			"WIDTH = min($BLOCK, 128) * 4", "HEIGHT = $BLOCK / min($BLOCK, 128) * 4", "DEPTH = 1",
+			"LEFT_2 = 4", "PITCH_2 = $WIDTH + 8", "ROWS_2 = $HEIGHT + 2", "PLANES_2 = 1"},
+		Values: []string{"rows = $extent0", "cols = $extent1",
+			"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Passes: []launch.Pass{{Entry: "laplacian_2D_tiles", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$rows", "$cols"}}},
+	}, {
+		Variants: []int{0},
+		When: "$extent0 < 25 && !$cpu && $manyRegisters && $extent1 % 4 == 0 && $extent1 >= 96 && " +
+			"$PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
+		Constants: []string{"VECTOR = 4", "FLAT = 1", "LARGE = 0", "BLOCK = min(128, $maxBlock)", "UNROLL = 8",
+			"WIDTH = min($BLOCK, 128) * 4", "HEIGHT = $BLOCK / min($BLOCK, 128) * 8", "DEPTH = 1",
+			"LEFT_2 = 4", "PITCH_2 = $WIDTH + 8", "ROWS_2 = $HEIGHT + 2", "PLANES_2 = 1"},
+		Values: []string{"rows = $extent0", "cols = $extent1",
+			"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Passes: []launch.Pass{{Entry: "laplacian_2D_tiles", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$rows", "$cols"}}},
+	}, {
 		When: "!$cpu && (($extent0 < where($manyRegisters, 4, 6) || $extent1 < where($manyRegisters, 8, 48)) " +
 			"&& $items >= 16384 && $items <= 2147483647)",
 		Constants: []string{"LONE = 0", "UNROLL = 8", "BLOCK = min(256, $maxBlock)"},
@@ -522,8 +595,8 @@ var kgLaplacian2D = launch.Kernel{
 		Variants: []int{0},
 		When: "!$cpu && $manyRegisters && $extent1 % 4 == 0 && $extent1 >= 96 && " +
 			"$PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
-		Constants: []string{"VECTOR = 4", "LARGE = 0", "BLOCK = min(128, $maxBlock)", "UNROLL = 8",
-			"WIDTH = min($BLOCK, 32) * 4", "HEIGHT = $BLOCK / min($BLOCK, 32) * 8", "DEPTH = 1", "LEFT_2 = 4",
+		Constants: []string{"VECTOR = 4", "FLAT = 0", "LARGE = 0", "BLOCK = min(128, $maxBlock)", "UNROLL = 4",
+			"WIDTH = min($BLOCK, 32) * 4", "HEIGHT = $BLOCK / min($BLOCK, 32) * 4", "DEPTH = 1", "LEFT_2 = 4",
 			"PITCH_2 = $WIDTH + 8", "ROWS_2 = $HEIGHT + 2", "PLANES_2 = 1"},
 		Values: []string{"rows = $extent0", "cols = $extent1",
 			"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
@@ -657,12 +730,12 @@ var kgLaplacian3D = launch.Kernel{
 	}, {
 		Variants: []int{0},
 		When: "!$cpu && $manyRegisters && $extent2 % 4 == 0 && $extent2 >= 96 && " +
-			"$PITCH_3 * $ROWS_3 * 10 * 4 <= $maxShared && $BLOCK >= 16",
-		Constants: []string{"VECTOR = 4", "LARGE = 0", "BLOCK = min(128, $maxBlock)", "UNROLL = 8",
-			"WIDTH = min($BLOCK, 16) * 4", "HEIGHT = $BLOCK / min($BLOCK, 16)", "DEPTH = 8", "LEFT_3 = 4",
-			"PITCH_3 = $WIDTH + 8", "ROWS_3 = $HEIGHT + 2", "PLANES_3 = 10"},
+			"$PITCH_3 * $ROWS_3 * 6 * 4 <= $maxShared && $BLOCK >= 16",
+		Constants: []string{"VECTOR = 4", "FLAT = 0", "LARGE = 0", "BLOCK = min(256, $maxBlock)", "UNROLL = 4",
+			"WIDTH = min($BLOCK, 32) * 4", "HEIGHT = $BLOCK / min($BLOCK, 32)", "DEPTH = 4", "LEFT_3 = 4",
+			"PITCH_3 = $WIDTH + 8", "ROWS_3 = $HEIGHT + 2", "PLANES_3 = 6"},
 		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
-			"count = ceildiv($planes, 8) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+			"count = ceildiv($planes, 4) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
 		Passes: []launch.Pass{{Entry: "laplacian_3D_tiles", Block: "$BLOCK", Groups: "$count",
 			Args: []string{"$planes", "$rows", "$cols"}}},
 	}, {
@@ -814,12 +887,12 @@ var kgHeatStep = launch.Kernel{
 	}, {
 		Variants: []int{0},
 		When: "!$cpu && $manyRegisters && $extent2 % 4 == 0 && $extent2 >= 96 && " +
-			"$PITCH_4 * $ROWS_4 * 10 * 4 + $BLOCK * 4 <= $maxShared && $BLOCK >= 16",
-		Constants: []string{"VECTOR = 4", "LARGE = 0", "BLOCK = min(128, $maxBlock)", "UNROLL = 8",
-			"WIDTH = min($BLOCK, 16) * 4", "HEIGHT = $BLOCK / min($BLOCK, 16)", "DEPTH = 8", "LEFT_4 = 4",
-			"PITCH_4 = $WIDTH + 8", "ROWS_4 = $HEIGHT + 2", "PLANES_4 = 10", "BATCH = 32"},
+			"$PITCH_4 * $ROWS_4 * 6 * 4 + $BLOCK * 4 <= $maxShared && $BLOCK >= 16",
+		Constants: []string{"VECTOR = 4", "FLAT = 0", "LARGE = 0", "BLOCK = min(256, $maxBlock)", "UNROLL = 4",
+			"WIDTH = min($BLOCK, 32) * 4", "HEIGHT = $BLOCK / min($BLOCK, 32)", "DEPTH = 4", "LEFT_4 = 4",
+			"PITCH_4 = $WIDTH + 8", "ROWS_4 = $HEIGHT + 2", "PLANES_4 = 6", "BATCH = 32"},
 		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
-			"count = ceildiv($planes, 8) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+			"count = ceildiv($planes, 4) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
 		Scratch:  "$count * 8",
 		Overlaps: true,
 		Passes: []launch.Pass{

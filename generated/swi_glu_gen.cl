@@ -570,7 +570,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     }
     T all = 0;
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j] * kg_alarm0;
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j] * (kg_alarm0);
     }
     const bool redone = kg_shrink0 != 0 && place < count && !kg_isfinite_T(all);
     if (kg_unlikely_bool(redone)) {
@@ -606,7 +606,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     }
     T all1 = 0;
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) all1 += sums1[i][j] * kg_alarm1;
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) all1 += sums1[i][j] * (kg_alarm1);
     }
     const bool redone1 = kg_shrink1 != 0 && place < count && !kg_isfinite_T(all1);
     if (kg_unlikely_bool(redone1)) {
@@ -1664,7 +1664,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
         }
         T all = 0;
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-            KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j] * kg_alarm0;
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j] * (kg_alarm0);
         }
         const bool redone = kg_shrink0 != 0 && !kg_isfinite_T(all);
         if (kg_unlikely_bool(redone)) {
@@ -1700,7 +1700,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swi_GLU_tiles(_
         }
         T all1 = 0;
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-            KG_UNROLL for (int j = 0; j < WIDTH; j++) all1 += sums1[i][j] * kg_alarm1;
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) all1 += sums1[i][j] * (kg_alarm1);
         }
         const bool redone1 = kg_shrink1 != 0 && !kg_isfinite_T(all1);
         if (kg_unlikely_bool(redone1)) {

@@ -764,7 +764,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_staged(const stored_
     }
     T all = 0;
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j] * kg_alarm0;
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j] * (kg_alarm0);
     }
     const bool redone = kg_shrink0 != 0 && place < count && !kg_isfinite_T(all);
     if (kg_unlikely_bool(redone)) {
@@ -800,7 +800,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_staged(const stored_
     }
     T all1 = 0;
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-        KG_UNROLL for (int j = 0; j < WIDTH; j++) all1 += sums1[i][j] * kg_alarm1;
+        KG_UNROLL for (int j = 0; j < WIDTH; j++) all1 += sums1[i][j] * (kg_alarm1);
     }
     const bool redone1 = kg_shrink1 != 0 && place < count && !kg_isfinite_T(all1);
     if (kg_unlikely_bool(redone1)) {
@@ -1655,23 +1655,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                     *(kg_pair<T> *)(partials1 + first + y * WIDE + x) = {sums1[i], sums1[i + 1]};
                 }
             } else {
-                KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
-                    sums[at] = kg_rounded_mul_T(sums[at], 1 / KG_LIFT);
-                }
-                KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
-                    sums1[at] = kg_rounded_mul_T(sums1[at], 1 / KG_LIFT);
-                }
                 bool vectors = COLS % VECTOR == 0 && kg_aligned(y_buf, VECTOR * sizeof(stored_t));
                 T *slab = slabs + (warp) * 16 * SLAB;
                 if (kg_shrink0 != 0) {
                     T all[4] = {};
-                    KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i] * kg_alarm0;
+                    KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i] * (kg_alarm0 / KG_LIFT);
                     vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
                 }
                 T *slab1 = slabs + (warp + 1 * warps) * 16 * SLAB;
                 if (kg_shrink1 != 0) {
                     T all[4] = {};
-                    KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums1[i] * kg_alarm1;
+                    KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums1[i] * (kg_alarm1 / KG_LIFT);
                     vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
                 }
                 if (!LIFTS && kg_shrink0 != 0) {
@@ -1706,8 +1700,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                             if (i / (SLAB / 2) != turn) continue;
                             const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                             const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                            *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
-                            *(kg_pair<T> *)(slab1 + place + (y * SLAB + x / 32 * 32)) = {sums1[i], sums1[i + 1]};
+                            *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                                    sums[i + 1] * (1 / KG_LIFT)};
+                            *(kg_pair<T> *)(slab1 + place + (y * SLAB + x / 32 * 32)) = {sums1[i] * (1 / KG_LIFT),
+                                    sums1[i + 1] * (1 / KG_LIFT)};
                         }
                         __syncwarp();
                         KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
@@ -1736,8 +1732,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                             if (i / (SLAB / 2) != turn) continue;
                             const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                             const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                            *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
-                            *(kg_pair<T> *)(slab1 + place + (y * SLAB + x / 32 * 32)) = {sums1[i], sums1[i + 1]};
+                            *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                                    sums[i + 1] * (1 / KG_LIFT)};
+                            *(kg_pair<T> *)(slab1 + place + (y * SLAB + x / 32 * 32)) = {sums1[i] * (1 / KG_LIFT),
+                                    sums1[i + 1] * (1 / KG_LIFT)};
                         }
                         __syncwarp();
                         if (vectors) {
@@ -2171,23 +2169,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_warps(cons
             *(kg_pair<T> *)(partials1 + first + y * WIDE + x) = {sums1[i], sums1[i + 1]};
         }
     } else {
-        KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
-            sums[at] = kg_rounded_mul_T(sums[at], 1 / KG_LIFT);
-        }
-        KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
-            sums1[at] = kg_rounded_mul_T(sums1[at], 1 / KG_LIFT);
-        }
         bool vectors = COLS % VECTOR == 0 && kg_aligned(y_buf, VECTOR * sizeof(stored_t));
         T *slab = slabs + (warp) * 16 * SLAB;
         if (kg_shrink0 != 0) {
             T all[4] = {};
-            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i] * kg_alarm0;
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i] * (kg_alarm0 / KG_LIFT);
             vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
         }
         T *slab1 = slabs + (warp + 1 * warps) * 16 * SLAB;
         if (kg_shrink1 != 0) {
             T all[4] = {};
-            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums1[i] * kg_alarm1;
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums1[i] * (kg_alarm1 / KG_LIFT);
             vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
         }
         if (!LIFTS && kg_shrink0 != 0) {
@@ -2219,8 +2211,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_warps(cons
                     if (i / (SLAB / 2) != turn) continue;
                     const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                     const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
-                    *(kg_pair<T> *)(slab1 + place + (y * SLAB + x / 32 * 32)) = {sums1[i], sums1[i + 1]};
+                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                            sums[i + 1] * (1 / KG_LIFT)};
+                    *(kg_pair<T> *)(slab1 + place + (y * SLAB + x / 32 * 32)) = {sums1[i] * (1 / KG_LIFT),
+                            sums1[i + 1] * (1 / KG_LIFT)};
                 }
                 __syncwarp();
                 KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
@@ -2248,8 +2242,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_warps(cons
                     if (i / (SLAB / 2) != turn) continue;
                     const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                     const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
-                    *(kg_pair<T> *)(slab1 + place + (y * SLAB + x / 32 * 32)) = {sums1[i], sums1[i + 1]};
+                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                            sums[i + 1] * (1 / KG_LIFT)};
+                    *(kg_pair<T> *)(slab1 + place + (y * SLAB + x / 32 * 32)) = {sums1[i] * (1 / KG_LIFT),
+                            sums1[i + 1] * (1 / KG_LIFT)};
                 }
                 __syncwarp();
                 if (vectors) {
@@ -2732,23 +2728,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t
             *(kg_pair<T> *)(partials1 + first + y * WIDE + x) = {sums1[i], sums1[i + 1]};
         }
     } else {
-        KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
-            sums[at] = kg_rounded_mul_T(sums[at], 1 / KG_LIFT);
-        }
-        KG_UNROLL for (int at = 0; at < KG_SUMS && LIFTS; at++) {
-            sums1[at] = kg_rounded_mul_T(sums1[at], 1 / KG_LIFT);
-        }
         bool vectors = COLS % VECTOR == 0 && kg_aligned(y_buf, VECTOR * sizeof(stored_t));
         T *slab = slabs + (warp) * 16 * SLAB;
         if (kg_shrink0 != 0) {
             T all[4] = {};
-            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i] * kg_alarm0;
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i] * (kg_alarm0 / KG_LIFT);
             vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
         }
         T *slab1 = slabs + (warp + 1 * warps) * 16 * SLAB;
         if (kg_shrink1 != 0) {
             T all[4] = {};
-            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums1[i] * kg_alarm1;
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums1[i] * (kg_alarm1 / KG_LIFT);
             vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
         }
         if (!LIFTS && kg_shrink0 != 0) {
@@ -2780,8 +2770,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t
                     if (i / (SLAB / 2) != turn) continue;
                     const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                     const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
-                    *(kg_pair<T> *)(slab1 + place + (y * SLAB + x / 32 * 32)) = {sums1[i], sums1[i + 1]};
+                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                            sums[i + 1] * (1 / KG_LIFT)};
+                    *(kg_pair<T> *)(slab1 + place + (y * SLAB + x / 32 * 32)) = {sums1[i] * (1 / KG_LIFT),
+                            sums1[i + 1] * (1 / KG_LIFT)};
                 }
                 __syncwarp();
                 KG_UNROLL for (int dy = 0; dy < 16; dy += 32 * VECTOR / SLAB) {
@@ -2809,8 +2801,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_warps(const stored_t
                     if (i / (SLAB / 2) != turn) continue;
                     const int y = i % 4 * 4, x = i % (SLAB / 2) / 4 * 8;
                     const int place = kg_hidden(KG_IN_SLAB(lane / 4, x % 32 + lane % 4 * 2));
-                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i], sums[i + 1]};
-                    *(kg_pair<T> *)(slab1 + place + (y * SLAB + x / 32 * 32)) = {sums1[i], sums1[i + 1]};
+                    *(kg_pair<T> *)(slab + place + (y * SLAB + x / 32 * 32)) = {sums[i] * (1 / KG_LIFT),
+                            sums[i + 1] * (1 / KG_LIFT)};
+                    *(kg_pair<T> *)(slab1 + place + (y * SLAB + x / 32 * 32)) = {sums1[i] * (1 / KG_LIFT),
+                            sums1[i + 1] * (1 / KG_LIFT)};
                 }
                 __syncwarp();
                 if (vectors) {
@@ -3435,7 +3429,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
         }
         T all = 0;
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-            KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j] * kg_alarm0;
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j] * (kg_alarm0);
         }
         const bool redone = kg_shrink0 != 0 && !kg_isfinite_T(all);
         if (kg_unlikely_bool(redone)) {
@@ -3471,7 +3465,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) swi_GLU_tiles(const stored_t
         }
         T all1 = 0;
         KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
-            KG_UNROLL for (int j = 0; j < WIDTH; j++) all1 += sums1[i][j] * kg_alarm1;
+            KG_UNROLL for (int j = 0; j < WIDTH; j++) all1 += sums1[i][j] * (kg_alarm1);
         }
         const bool redone1 = kg_shrink1 != 0 && !kg_isfinite_T(all1);
         if (kg_unlikely_bool(redone1)) {

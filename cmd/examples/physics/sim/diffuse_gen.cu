@@ -13,16 +13,17 @@
 #define KG_VARIANT 0
 #define KG_PLAN 2
 #define VECTOR 4
+#define FLAT 0
 #define LARGE 0
-#define BLOCK 128
-#define UNROLL 8
-#define WIDTH 64
+#define BLOCK 256
+#define UNROLL 4
+#define WIDTH 128
 #define HEIGHT 8
-#define DEPTH 8
+#define DEPTH 4
 #define LEFT_2 4
-#define PITCH_2 72
+#define PITCH_2 136
 #define ROWS_2 10
-#define PLANES_2 10
+#define PLANES_2 6
 #define BATCH 32
 #endif
 
@@ -359,16 +360,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(i64 side_arg, 
     const int u_span = 27 / 3 * u_pitch;
     float u_patch[(UNROLL - 1) * 3 * (3 + VECTOR - 1) + 27 / 3 * (3 + VECTOR - 1)];
     const bool aligned = kg_aligned(source_buf, VECTOR * sizeof(float)) && kg_aligned(next_buf, VECTOR * sizeof(float));
-    bool again = count != UNROLL;
+    bool again = FLAT ? count == 0 : count != UNROLL;
     kg_vector_f32 source_own[UNROLL];
     kg_vector_f32 next_own[UNROLL];
     KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-        if (!again) source_own[u] = kg_load_f32(source_buf + first + u * stride, aligned);
+        if (FLAT ? u < count : !again) source_own[u] = kg_load_f32(source_buf + first + u * stride, aligned);
     }
     kg_await();
     __syncthreads();
     if (!again) {
         KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            if (FLAT && u >= count) break;
             const int dz = u, dy = ty;
             const int dx = tx;
             const float *u_corner = u_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - 3 / 2);
@@ -386,6 +388,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(i64 side_arg, 
             }
         }
         KG_UNROLL for (int u = 0; u < UNROLL; u++) {
+            if (FLAT && u >= count) break;
             kg_store_f32(next_buf + first + u * stride, next_own[u], aligned);
         }
     }

@@ -143,12 +143,12 @@ var kgDiffuse = launch.Kernel{
 		},
 	}, {
 		When: "!$cpu && $manyRegisters && $extent2 % 4 == 0 && $extent2 >= 96 && " +
-			"$PITCH_2 * $ROWS_2 * 10 * 4 + $BLOCK * 4 <= $maxShared && $BLOCK >= 16",
-		Constants: []string{"VECTOR = 4", "LARGE = 0", "BLOCK = min(128, $maxBlock)", "UNROLL = 8",
-			"WIDTH = min($BLOCK, 16) * 4", "HEIGHT = $BLOCK / min($BLOCK, 16)", "DEPTH = 8", "LEFT_2 = 4",
-			"PITCH_2 = $WIDTH + 8", "ROWS_2 = $HEIGHT + 2", "PLANES_2 = 10", "BATCH = 32"},
+			"$PITCH_2 * $ROWS_2 * 6 * 4 + $BLOCK * 4 <= $maxShared && $BLOCK >= 16",
+		Constants: []string{"VECTOR = 4", "FLAT = 0", "LARGE = 0", "BLOCK = min(256, $maxBlock)", "UNROLL = 4",
+			"WIDTH = min($BLOCK, 32) * 4", "HEIGHT = $BLOCK / min($BLOCK, 32)", "DEPTH = 4", "LEFT_2 = 4",
+			"PITCH_2 = $WIDTH + 8", "ROWS_2 = $HEIGHT + 2", "PLANES_2 = 6", "BATCH = 32"},
 		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
-			"count = ceildiv($planes, 8) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+			"count = ceildiv($planes, 4) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
 		Scratch:  "$count * 8",
 		Overlaps: true,
 		Passes: []launch.Pass{

@@ -24,8 +24,8 @@ type Result struct {
 	Image []byte   // what the CUDA driver can load
 	Names []string // a hand-written program's entry and symbols, mangled, and then any driver.CooperativeNote
 	// These are set only for a Target that asks for a Report.
-	PTX   string
-	Usage map[string]driver.Usage // by mangled name
+	PTX, Log string
+	Usage    map[string]driver.Usage // by mangled name
 }
 
 // Compile returns a *driver.CompileError if the program is at fault.
@@ -116,7 +116,7 @@ func (c *Compiler) collect(program uintptr, target Target, expressions []string)
 		if err := errors.Join(logErr, textErr); err != nil {
 			return result, err
 		}
-		result.PTX, result.Usage = dynlib.Text(text), readUsage(string(log))
+		result.PTX, result.Log, result.Usage = dynlib.Text(text), string(log), readUsage(string(log))
 	}
 	if target.PTX {
 		result.Image, err = c.fetch(program, &c.ptx)

@@ -4,6 +4,7 @@ package nvrtc_test
 
 import (
 	"cmp"
+	"errors"
 	"flag"
 	"fmt"
 	"maps"
@@ -135,7 +136,11 @@ func compileEachPlan(t *testing.T, c *nvrtc.Compiler, target nvrtc.Target, k *la
 				preamble = ""
 			}
 			specific := strings.HasPrefix(v.Plans[index].When, "$tensorCores >= 2")
-			if err := compile(c, target, driver.Program{Text: preamble + k.CUDA, Options: options, Specific: specific}); err != nil {
+			check := compile
+			if specific && strings.Contains(t.Name(), "/specs/") {
+				check = compileOverlapped
+			}
+			if err := check(c, target, driver.Program{Text: preamble + k.CUDA, Options: options, Specific: specific}); err != nil {
 				t.Errorf("%s%v", preamble, err)
 			}
 		}
@@ -168,6 +173,16 @@ func compile(c *nvrtc.Compiler, target nvrtc.Target, p driver.Program) error {
 	}
 	target.PTX = false
 	_, err := c.Compile(p, target)
+	return err
+}
+
+// compileOverlapped fails if ptxas makes each wgmma wait for the one before, which costs a tenth of the speed.
+func compileOverlapped(c *nvrtc.Compiler, target nvrtc.Target, p driver.Program) error {
+	target.Report, p.Options = true, nil
+	result, err := c.Compile(p, target)
+	if remark := regexp.MustCompile(`.*Performance Loss.*`).FindString(result.Log); remark != "" {
+		return errors.New(remark)
+	}
 	return err
 }
 

@@ -16,6 +16,7 @@ import (
 // A tileShape has, for ranks 1 to 3, a block's threads and the most items that each takes along the slowest axis.
 type tileShape struct {
 	block, run [3]int64
+	longRun    [3]int64 // if not 0, the run for windows of more than tuning.longWords, which share more of each other
 	width      [3]int64 // the most threads along a row; in rank 1 all are
 	across     int64    // the neighbouring items that each of those takes
 }
@@ -27,6 +28,7 @@ var tuning = struct {
 	narrowCols, flatRows int64
 	// Windows of up to patchWords can be in registers. Above largeWords those would hold only two usual blocks.
 	patchWords, largeWords, largeBlock int64
+	longWords                          int64
 	code, minBlock                     int64 // the most cost of all copies of the body, and the fewest threads, of a tile
 	sorted                             int64 // the most elements that all copies sort in registers, which would else spill
 	openPixel                          int64 // the elements that an item is taken to have, where a size leaves them open
@@ -43,7 +45,8 @@ var tuning = struct {
 	narrow:     tileShape{block: [3]int64{1: 256}, run: [3]int64{1: 16}, width: [3]int64{1: 16}, across: 1},
 	flat:       tileShape{block: [3]int64{1: 256}, run: [3]int64{1: 8}, width: [3]int64{1: 256}, across: 1},
 	narrowCols: 96, flatRows: 25,
-	patchWords: 100, largeWords: 64, largeBlock: 128, code: 64 * kit.HeavyBody, minBlock: 16, sorted: 160, openPixel: 4,
+	patchWords: 100, largeWords: 64, largeBlock: 128, longWords: 25,
+	code: 64 * kit.HeavyBody, minBlock: 16, sorted: 160, openPixel: 4,
 	lineBlock: 64, stretch: 4096, summedStretch: 128, blocksPerUnit: 32, stretchesEach: 64, maxBlocks: 16384,
 }
 
@@ -153,13 +156,16 @@ func defineThreads(v *plan.Variant, p *plan.Plan, g grid, shape tileShape) (bloc
 		}
 		itemBytes += v.Stored(v.Kernel.Args[w.Slot]).Bytes * pixel
 	}
-	threads, run := formula.Of(shape.block[g.Rank-1]), shape.run[g.Rank-1]
+	threads, run := formula.Of(shape.block[g.Rank-1]), formula.Of(shape.run[g.Rank-1])
+	if long := shape.longRun[g.Rank-1]; long > 0 {
+		run = formula.Where(patchWords(v, g).Gt(tuning.longWords), long, run)
+	}
 	if g.Patched {
 		if large := p.Const("LARGE", patchWords(v, g).Gt(tuning.largeWords)); g.Rank < 3 {
 			threads = formula.Where(large, tuning.largeBlock, threads)
 		}
 	}
-	usual := mostCopies(v).AtMost(run * kit.RegisterBytes / max(itemBytes, kit.RegisterBytes)).FloorPow2()
+	usual := mostCopies(v).AtMost(run.Mul(kit.RegisterBytes).Div(max(itemBytes, kit.RegisterBytes))).FloorPow2()
 	return p.SetBlock(kit.Block(v, threads)), p.Const("UNROLL", v.Knob(kit.UnrollKnob, usual))
 }
 

@@ -102,11 +102,15 @@ func planStencil(v *plan.Variant) {
 		if p := add("stencil points", device.GPU, v.Extent(0).Le(1), suitsPoints(v, g)); p != nil {
 			planPoints(v, p, g, true)
 		}
+		patched := g
+		patched.Patched = true
+		if g.Rank == 2 {
+			planVectors(v, patched, vectorTuning.flattest, fits, v.Extent(0).Le(vectorTuning.flattest.run[1]))
+			planVectors(v, patched, vectorTuning.flat, fits, v.Extent(0).Lt(tuning.flatRows))
+		}
 		if p := add("stencil points", device.GPU, suitsPoints(v, g)); p != nil {
 			planPoints(v, p, g, false)
 		}
-		patched := g
-		patched.Patched = true
 		addPatched := func(shape tileShape, when ...*formula.Formula) {
 			if p := add("stencil tiles", append(when, device.ManyRegisters, patchesFit(v, g))...); p != nil {
 				planHalos(v, p, patched, shape)
@@ -118,7 +122,7 @@ func planStencil(v *plan.Variant) {
 			planPairs(v, patched, formula.All(fits, patchesFit(v, g), v.Extent(1).Ge(tuning.narrowCols)))
 		}
 		if g.Rank > 1 {
-			planVectors(v, patched, fits, patchesFit(v, g))
+			planVectors(v, patched, vectorTuning.usual, fits)
 		}
 		addPatched(tuning.tiles[0])
 		for _, shape := range tuning.tiles {

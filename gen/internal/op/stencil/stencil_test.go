@@ -50,11 +50,22 @@ func TestPlans(t *testing.T) {
 		`args: {h: int, w: int, x: "window [2*R+1][2*R+1]T", y: "out []T"}, body: "y = x[0][0] + x[R][R]"`
 	plantest.Chooses(t, kernel, map[string]string{
 		"sm_90 R=1,10 h=9 w=9": "tiles", "sm_90 R=100 h=9 w=9": "lines", "cpu R=1 h=9 w=9": "lines BLOCK=1",
-		"sm_90 R=1 h=9 w=100000": "tiles HEIGHT=8", "sm_90 R=1 h=100000 w=20": "tiles WIDTH=16",
-		"sm_90 R=1 h=3 w=100000": "points", "sm_90 R=1 h=100000 w=3": "points", "sm_90 R=10 h=3 w=100000": "tiles", "sm_90 R=1 h=3 w=1000000000": "tiles",
+		"sm_90 R=1 h=9 w=100001": "tiles HEIGHT=8", "sm_90 R=1 h=100000 w=20": "tiles WIDTH=16",
+		"sm_90 R=1 h=3 w=100001": "points", "sm_90 R=1 h=100000 w=3": "points", "sm_90 R=10 h=3 w=100000": "tiles", "sm_90 R=1 h=3 w=1000000000": "tiles",
 	})
-	plantest.Holds(t, kernel, "R=1,4,5,20,100 h=0,1,1001 w=1,129,100000",
-		"tiles >= ceildiv(h, $HEIGHT) * ceildiv(w, $WIDTH) && $WIDTH * $HEIGHT == $BLOCK * $UNROLL",
+	plantest.Holds(t, kernel, "R=1,4,5,20,100 h=0,1,3,9,1001 w=1,129,100000",
+		"tiles >= ceildiv(h, $HEIGHT) * ceildiv(w, $WIDTH) && $WIDTH * $HEIGHT % ($BLOCK * $UNROLL) == 0",
+		"$WIDTH * $HEIGHT == $BLOCK * $UNROLL * $VECTOR && w % $VECTOR == 0",
 		"$LEFT_2 >= R && $PITCH_2 >= $WIDTH + 2*R && $ROWS_2 >= $HEIGHT + 2*R && $PITCH_2 * $ROWS_2 * bytes <= $maxShared",
 		"lines * $each >= h * ceildiv(w, $TILE) && scratch >= lines * $BLOCK * (2*R+1) * (2*R+1) * bytes")
+}
+
+func TestOnlyWordsGoInVectors(t *testing.T) {
+	const kernel = `op: stencil, sizes: {R: {min: 1, max: 9}}, shape: [h, w], body: "y = x[0][0] + x[1][2]", args: {h: int, w: int, `
+	plantest.Chooses(t, kernel+`x: "window [2*R+1][2*R+1]float32", y: "out []float32"}`, map[string]string{
+		"sm_90 R=1,2 h=999 w=1000": "tiles VECTOR=4 FLAT=0 UNROLL=4", "sm_90 R=3,4 h=999 w=1000": "tiles VECTOR=4 UNROLL=8",
+		"sm_90 R=1 h=2,4 w=100000": "tiles FLAT=1 HEIGHT=4", "sm_90 R=1 h=5,24 w=100000": "tiles FLAT=1 HEIGHT=8",
+		"sm_90 R=1 h=1 w=100000": "points", "sm_90 R=1 h=999 w=1001": "tiles HEIGHT=32", "sm_90 R=5 h=999 w=1000": "tiles HEIGHT=32",
+	})
+	plantest.Chooses(t, kernel+`x: "window [2*R+1][2*R+1]int16", y: "out []int16"}`, map[string]string{"sm_90 R=1 h=999 w=1000": "tiles HEIGHT=32"})
 }

@@ -137,3 +137,25 @@ kernels:
           }
       }
       second = sorted([4]uint8{b[0][0], b[4][0], a[0][4], a[2][1]})[1]
+
+  # All its grids have 32 bits, so a GPU takes neighbours in a row together.
+  - name: word_planes
+    op: stencil
+    boundary: mirror
+    sizes: {B: {min: 1, max: 5}}
+    shape: [rows, cols]
+    args:
+      rows: int
+      cols: int
+      x: window [2*B-1][5]int32
+      seed: in []uint32
+      y: inout []uint32
+      total: out uint32
+    body: |
+      y += seed + uint32(coord(0)*cols+coord(1))
+      for i := range 2*B - 1 {
+          for j := range 5 {
+              y = stir(y, x[i][j])
+          }
+      }
+      total = sum(y)

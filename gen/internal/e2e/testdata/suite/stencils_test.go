@@ -8,6 +8,17 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/gputest"
 )
 
+func hashes[T integer](x []T, g gputest.Grid, boundary string, window gputest.Grid, seed func(i int) uint32) []uint32 {
+	return gputest.Make(len(x), func(i int) uint32 {
+		hash := seed(i)
+		for j := range window.Len() {
+			dz, dy, dx := window.Place(j)
+			hash = hash*31 + uint32(gputest.Neighbour(x, g, boundary, i, dz-window[0]/2, dy-window[1]/2, dx-window[2]/2))
+		}
+		return hash
+	})
+}
+
 // checkHashes tests a kernel that hashes a window of the given extents, which it takes as (extent+1)/2.
 func checkHashes[T integer](t *testing.T, dev *gpu.Device, boundary string, window gputest.Grid, grids []gputest.Grid,
 	launch func(half, g gputest.Grid, x *gpu.Buffer[T], y *gpu.Buffer[uint32]) error,
@@ -16,14 +27,7 @@ func checkHashes[T integer](t *testing.T, dev *gpu.Device, boundary string, wind
 	grids = slices.DeleteFunc(grids, func(g gputest.Grid) bool { return g.Len()*window.Len() > 12e6 })
 	for _, g := range grids {
 		x := gputest.Random[T](1, g.Len())
-		want := gputest.Make(len(x), func(i int) uint32 {
-			hash := uint32(i)
-			for j := range window.Len() {
-				dz, dy, dx := window.Place(j)
-				hash = hash*31 + uint32(gputest.Neighbour(x, g, boundary, i, dz-window[0]/2, dy-window[1]/2, dx-window[2]/2))
-			}
-			return hash
-		})
+		want := hashes(x, g, boundary, window, func(i int) uint32 { return uint32(i) })
 		eachShape(t, []gputest.Grid{g}, func(t *testing.T, g gputest.Grid, offset int) {
 			half := gputest.Grid{window[0]/2 + 1, window[1]/2 + 1, window[2]/2 + 1}
 			gputest.Must(t, launch(half, g, gputest.View(t, dev, x, offset), gputest.Expect(t, dev, want, offset)))
@@ -72,6 +76,23 @@ func TestPlaneWrap(t *testing.T) {
 		}
 		checkHashes(t, dev, "wrap", window, grids, func(half, g gputest.Grid, x *gpu.Buffer[int16], y *gpu.Buffer[uint32]) error {
 			return PlaneWrap(dev, half[1], half[2], g[1], g[2], x, y)
+		})
+	})
+}
+
+func TestWordPlanes(t *testing.T) {
+	grids := []gputest.Grid{{1, 1, 96}, {1, 2, 9000}, {1, 4, 516}, {1, 5, 1540}, {1, 23, 1028}, {1, 25, 96}, {1, 96, 384}, {1, 131, 516}}
+	eachSize(t, 1, []int{3, 9}, func(t *testing.T, dev *gpu.Device, height int) {
+		eachShape(t, grids, func(t *testing.T, g gputest.Grid, offset int) {
+			x, seed, y := gputest.Random[int32](1, g.Len()), gputest.Random[uint32](2, g.Len()), gputest.Random[uint32](3, g.Len())
+			want, total := hashes(x, g, "mirror", gputest.Grid{1, height, 5}, func(i int) uint32 { return y[i] + seed[i] + uint32(i) }), uint32(0)
+			for _, hash := range want {
+				total += hash
+			}
+			yBuf := gputest.View(t, dev, y, offset)
+			gputest.Must(t, WordPlanes(dev, height/2+1, g[1], g[2], gputest.View(t, dev, x, offset), gputest.Upload(t, dev, seed), yBuf,
+				gputest.Expect(t, dev, []uint32{total}, 0)))
+			gputest.Equal(t, yBuf, want)
 		})
 	})
 }
