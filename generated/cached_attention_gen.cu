@@ -67,6 +67,7 @@ typedef u16 stored_t;
 #define KG_STEPS(length) (((length) + 15) / 16)
 #define KG_FOUR(i) "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3])
 #define KG_LOG2E 1.442695041f
+#define KG_HEADROOM 15 // the peak weighs 2^15, so that small weights keep their digits
 #elif KG_VARIANT == 2
 typedef float stored_t;
 #endif
@@ -293,7 +294,7 @@ KG_INLINE void kg_fetch_chunk(u32 to, const void *from, bool present) {
             "r"(present ? 16 : 0) : "memory");
 }
 
-KG_INLINE float kg_exponent(float peak) { return peak > KG_HIDDEN ? __fmul_rn(peak, KG_LOG2E) : 0; }
+KG_INLINE float kg_exponent(float peak) { return peak > KG_HIDDEN ? fmaf(peak, KG_LOG2E, -KG_HEADROOM) : 0; }
 
 KG_INLINE float kg_power(float x) {
     asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
@@ -811,7 +812,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
                 KG_UNROLL for (int other = 1; other < 4; other *= 2)
                         peak = fmaxf(peak, __shfl_xor_sync(~0u, peak, other));
                 const float exponent = kg_exponent(peak);
-                kept[h] = kg_power(__fmul_rn(peaks[h], KG_LOG2E) - exponent);
+                kept[h] = kg_power(fmaf(peaks[h], KG_LOG2E, -KG_HEADROOM) - exponent);
                 KG_UNROLL for (int i = 0; i < TILE / 4; i++) {
                     float &score = scores[i / 2 * 4 + h * 2 + i % 2];
                     total += score = kg_power(fmaf(score, KG_LOG2E, -exponent));
@@ -901,7 +902,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
                 KG_UNROLL for (int other = 1; other < 4; other *= 2)
                         peak = fmaxf(peak, __shfl_xor_sync(~0u, peak, other));
                 const float exponent = kg_exponent(peak);
-                kept[h] = kg_power(__fmul_rn(peaks[h], KG_LOG2E) - exponent);
+                kept[h] = kg_power(fmaf(peaks[h], KG_LOG2E, -KG_HEADROOM) - exponent);
                 KG_UNROLL for (int i = 0; i < TILE / 4; i++) {
                     float &score = scores[i / 2 * 4 + h * 2 + i % 2];
                     total += score = kg_power(fmaf(score, KG_LOG2E, -exponent));
@@ -1362,7 +1363,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
                 KG_UNROLL for (int other = 1; other < 4; other *= 2)
                         peak = fmaxf(peak, __shfl_xor_sync(~0u, peak, other));
                 const float exponent = kg_exponent(peak);
-                kept[h] = kg_power(__fmul_rn(peaks[h], KG_LOG2E) - exponent);
+                kept[h] = kg_power(fmaf(peaks[h], KG_LOG2E, -KG_HEADROOM) - exponent);
                 KG_UNROLL for (int i = 0; i < TILE / 4; i++) {
                     float &score = scores[i / 2 * 4 + h * 2 + i % 2];
                     total += score = kg_power(fmaf(score, KG_LOG2E, -exponent));
@@ -1721,7 +1722,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
                 KG_UNROLL for (int other = 1; other < 4; other *= 2)
                         peak = fmaxf(peak, __shfl_xor_sync(~0u, peak, other));
                 const float exponent = kg_exponent(peak);
-                kept[h] = kg_power(__fmul_rn(peaks[h], KG_LOG2E) - exponent);
+                kept[h] = kg_power(fmaf(peaks[h], KG_LOG2E, -KG_HEADROOM) - exponent);
                 KG_UNROLL for (int i = 0; i < TILE / 4; i++) {
                     float &score = scores[i / 2 * 4 + h * 2 + i % 2];
                     total += score = kg_power(fmaf(score, KG_LOG2E, -exponent));

@@ -113,6 +113,20 @@ func TestAttentionOfTinyValues(t *testing.T) {
 	})
 }
 
+// The first key has all the weight and no value. A float16 would round each other weight to 0.
+func TestAttentionBesideASink(t *testing.T) {
+	eachAttention(t, false, [][5]int{{1, 3000, 4, 2, 16}, {40, 3000, 4, 2, 64}, {300, 3000, 4, 2, 64}}, func(c attentionCase[gpu.Float16]) {
+		for i := range c.k {
+			c.k[i], c.v[i] = 0, 1024
+			if i/(c.G*c.D)%c.N == 0 {
+				c.k[i], c.v[i] = 18/math.Sqrt(float64(c.D)), 0
+			}
+		}
+		c.q = slices.Repeat([]float64{1}, len(c.q))
+		c.causal(1024*float64(c.N)*math.Exp(-18), c.N)
+	})
+}
+
 func TestFFTOfSubnormalRows(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
 		const least = 0x1p-149
