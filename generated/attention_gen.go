@@ -315,7 +315,7 @@ func kgAttention_float16_any_any_any_twin(call *launch.Call) {
 	nSize := launch.ValueOf[int](call, 4)
 	queries, keys, heads := mSize, nSize, HSize
 	groups, inner, wide := GSize, DSize, DSize
-	if !call.Reserve((inner + 2*wide) * 8) {
+	if !call.Reserve((inner + 4*wide) * 8) {
 		return
 	}
 	lines := call.Items() * queries * heads
@@ -326,7 +326,7 @@ func kgAttention_float16_any_any_any_twin(call *launch.Call) {
 		valuesBuf := launch.SliceOf[gpu.Float16](call, 7)
 		yBuf := launch.SliceOf[gpu.Float16](call, 8)[lo*(mSize*HSize*DSize) : hi*(mSize*HSize*DSize)]
 		query := make([]float32, 0, inner)
-		sums, fresh := make([]float64, wide), make([]float64, wide)
+		sums, fresh := make([]builtin.Mean, wide), make([]builtin.Mean, wide)
 		var seen [64]int
 		var scores [64]float32
 		for line := first; line < end; line++ {
@@ -372,17 +372,18 @@ func kgAttention_float16_any_any_any_twin(call *launch.Call) {
 						entry := base + seen[i]*groups
 						for column := range fresh {
 							share := valuesBuf[entry*wide+column].Float32()
-							fresh[column] += float64(weight) * float64(share)
+							fresh[column].Add(float64(weight), builtin.MeanOf(float64(share)))
 						}
 					}
 					for column, sum := range sums {
-						sums[column], fresh[column] = sum*float64(kept)+fresh[column], 0
+						fresh[column].Add(float64(kept), sum)
+						sums[column], fresh[column] = fresh[column], builtin.Mean{}
 					}
 					count = 0
 				}
 			}
 			for column, sum := range sums {
-				y := float32(sum)
+				y := float32(sum.Value())
 				yBuf[line*wide+column] = gpu.ToFloat16(y)
 			}
 		}
@@ -400,7 +401,7 @@ func kgAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 	nSize := launch.ValueOf[int](call, 4)
 	queries, keys, heads := mSize, nSize, HSize
 	groups, inner, wide := GSize, DSize, DSize
-	if !call.Reserve((inner + 2*wide) * 8) {
+	if !call.Reserve((inner + 4*wide) * 8) {
 		return
 	}
 	lines := call.Items() * queries * heads
@@ -411,7 +412,7 @@ func kgAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 		valuesBuf := launch.SliceOf[gpu.BFloat16](call, 7)
 		yBuf := launch.SliceOf[gpu.BFloat16](call, 8)[lo*(mSize*HSize*DSize) : hi*(mSize*HSize*DSize)]
 		query := make([]float32, 0, inner)
-		sums, fresh := make([]float64, wide), make([]float64, wide)
+		sums, fresh := make([]builtin.Mean, wide), make([]builtin.Mean, wide)
 		var seen [64]int
 		var scores [64]float32
 		for line := first; line < end; line++ {
@@ -457,17 +458,18 @@ func kgAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 						entry := base + seen[i]*groups
 						for column := range fresh {
 							share := valuesBuf[entry*wide+column].Float32()
-							fresh[column] += float64(weight) * float64(share)
+							fresh[column].Add(float64(weight), builtin.MeanOf(float64(share)))
 						}
 					}
 					for column, sum := range sums {
-						sums[column], fresh[column] = sum*float64(kept)+fresh[column], 0
+						fresh[column].Add(float64(kept), sum)
+						sums[column], fresh[column] = fresh[column], builtin.Mean{}
 					}
 					count = 0
 				}
 			}
 			for column, sum := range sums {
-				y := float32(sum)
+				y := float32(sum.Value())
 				yBuf[line*wide+column] = gpu.ToBFloat16(y)
 			}
 		}
@@ -485,7 +487,7 @@ func kgAttention_float32_any_any_any_twin(call *launch.Call) {
 	nSize := launch.ValueOf[int](call, 4)
 	queries, keys, heads := mSize, nSize, HSize
 	groups, inner, wide := GSize, DSize, DSize
-	if !call.Reserve((inner + 2*wide) * 8) {
+	if !call.Reserve((inner + 4*wide) * 8) {
 		return
 	}
 	lines := call.Items() * queries * heads
@@ -496,7 +498,7 @@ func kgAttention_float32_any_any_any_twin(call *launch.Call) {
 		valuesBuf := launch.SliceOf[float32](call, 7)
 		yBuf := launch.SliceOf[float32](call, 8)[lo*(mSize*HSize*DSize) : hi*(mSize*HSize*DSize)]
 		query := make([]float32, 0, inner)
-		sums, fresh := make([]float64, wide), make([]float64, wide)
+		sums, fresh := make([]builtin.Mean, wide), make([]builtin.Mean, wide)
 		var seen [64]int
 		var scores [64]float32
 		for line := first; line < end; line++ {
@@ -542,17 +544,18 @@ func kgAttention_float32_any_any_any_twin(call *launch.Call) {
 						entry := base + seen[i]*groups
 						for column := range fresh {
 							share := valuesBuf[entry*wide+column]
-							fresh[column] += float64(weight) * float64(share)
+							fresh[column].Add(float64(weight), builtin.MeanOf(float64(share)))
 						}
 					}
 					for column, sum := range sums {
-						sums[column], fresh[column] = sum*float64(kept)+fresh[column], 0
+						fresh[column].Add(float64(kept), sum)
+						sums[column], fresh[column] = fresh[column], builtin.Mean{}
 					}
 					count = 0
 				}
 			}
 			for column, sum := range sums {
-				yBuf[line*wide+column] = float32(sum)
+				yBuf[line*wide+column] = float32(sum.Value())
 			}
 		}
 		return nil
@@ -768,7 +771,7 @@ func kgCausalAttention_float16_any_any_any_twin(call *launch.Call) {
 	nSize := launch.ValueOf[int](call, 4)
 	queries, keys, heads := mSize, nSize, HSize
 	groups, inner, wide := GSize, DSize, DSize
-	if !call.Reserve((inner + 2*wide) * 8) {
+	if !call.Reserve((inner + 4*wide) * 8) {
 		return
 	}
 	lines := call.Items() * queries * heads
@@ -782,7 +785,7 @@ func kgCausalAttention_float16_any_any_any_twin(call *launch.Call) {
 		valuesBuf := launch.SliceOf[gpu.Float16](call, 8)
 		yBuf := launch.SliceOf[gpu.Float16](call, 9)[lo*(mSize*HSize*DSize) : hi*(mSize*HSize*DSize)]
 		query := make([]float32, 0, inner)
-		sums, fresh := make([]float64, wide), make([]float64, wide)
+		sums, fresh := make([]builtin.Mean, wide), make([]builtin.Mean, wide)
 		var seen [64]int
 		var scores [64]float32
 		for line := first; line < end; line++ {
@@ -831,17 +834,18 @@ func kgCausalAttention_float16_any_any_any_twin(call *launch.Call) {
 						entry := base + seen[i]*groups
 						for column := range fresh {
 							share := valuesBuf[entry*wide+column].Float32()
-							fresh[column] += float64(weight) * float64(share)
+							fresh[column].Add(float64(weight), builtin.MeanOf(float64(share)))
 						}
 					}
 					for column, sum := range sums {
-						sums[column], fresh[column] = sum*float64(kept)+fresh[column], 0
+						fresh[column].Add(float64(kept), sum)
+						sums[column], fresh[column] = fresh[column], builtin.Mean{}
 					}
 					count = 0
 				}
 			}
 			for column, sum := range sums {
-				y := float32(sum)
+				y := float32(sum.Value())
 				yBuf[line*wide+column] = gpu.ToFloat16(y)
 			}
 		}
@@ -859,7 +863,7 @@ func kgCausalAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 	nSize := launch.ValueOf[int](call, 4)
 	queries, keys, heads := mSize, nSize, HSize
 	groups, inner, wide := GSize, DSize, DSize
-	if !call.Reserve((inner + 2*wide) * 8) {
+	if !call.Reserve((inner + 4*wide) * 8) {
 		return
 	}
 	lines := call.Items() * queries * heads
@@ -873,7 +877,7 @@ func kgCausalAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 		valuesBuf := launch.SliceOf[gpu.BFloat16](call, 8)
 		yBuf := launch.SliceOf[gpu.BFloat16](call, 9)[lo*(mSize*HSize*DSize) : hi*(mSize*HSize*DSize)]
 		query := make([]float32, 0, inner)
-		sums, fresh := make([]float64, wide), make([]float64, wide)
+		sums, fresh := make([]builtin.Mean, wide), make([]builtin.Mean, wide)
 		var seen [64]int
 		var scores [64]float32
 		for line := first; line < end; line++ {
@@ -922,17 +926,18 @@ func kgCausalAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 						entry := base + seen[i]*groups
 						for column := range fresh {
 							share := valuesBuf[entry*wide+column].Float32()
-							fresh[column] += float64(weight) * float64(share)
+							fresh[column].Add(float64(weight), builtin.MeanOf(float64(share)))
 						}
 					}
 					for column, sum := range sums {
-						sums[column], fresh[column] = sum*float64(kept)+fresh[column], 0
+						fresh[column].Add(float64(kept), sum)
+						sums[column], fresh[column] = fresh[column], builtin.Mean{}
 					}
 					count = 0
 				}
 			}
 			for column, sum := range sums {
-				y := float32(sum)
+				y := float32(sum.Value())
 				yBuf[line*wide+column] = gpu.ToBFloat16(y)
 			}
 		}
@@ -950,7 +955,7 @@ func kgCausalAttention_float32_any_any_any_twin(call *launch.Call) {
 	nSize := launch.ValueOf[int](call, 4)
 	queries, keys, heads := mSize, nSize, HSize
 	groups, inner, wide := GSize, DSize, DSize
-	if !call.Reserve((inner + 2*wide) * 8) {
+	if !call.Reserve((inner + 4*wide) * 8) {
 		return
 	}
 	lines := call.Items() * queries * heads
@@ -964,7 +969,7 @@ func kgCausalAttention_float32_any_any_any_twin(call *launch.Call) {
 		valuesBuf := launch.SliceOf[float32](call, 8)
 		yBuf := launch.SliceOf[float32](call, 9)[lo*(mSize*HSize*DSize) : hi*(mSize*HSize*DSize)]
 		query := make([]float32, 0, inner)
-		sums, fresh := make([]float64, wide), make([]float64, wide)
+		sums, fresh := make([]builtin.Mean, wide), make([]builtin.Mean, wide)
 		var seen [64]int
 		var scores [64]float32
 		for line := first; line < end; line++ {
@@ -1013,17 +1018,18 @@ func kgCausalAttention_float32_any_any_any_twin(call *launch.Call) {
 						entry := base + seen[i]*groups
 						for column := range fresh {
 							share := valuesBuf[entry*wide+column]
-							fresh[column] += float64(weight) * float64(share)
+							fresh[column].Add(float64(weight), builtin.MeanOf(float64(share)))
 						}
 					}
 					for column, sum := range sums {
-						sums[column], fresh[column] = sum*float64(kept)+fresh[column], 0
+						fresh[column].Add(float64(kept), sum)
+						sums[column], fresh[column] = fresh[column], builtin.Mean{}
 					}
 					count = 0
 				}
 			}
 			for column, sum := range sums {
-				yBuf[line*wide+column] = float32(sum)
+				yBuf[line*wide+column] = float32(sum.Value())
 			}
 		}
 		return nil
@@ -1239,7 +1245,7 @@ func kgCachedAttention_float16_any_any_any_twin(call *launch.Call) {
 	nSize := launch.ValueOf[int](call, 4)
 	queries, keys, heads := mSize, nSize, HSize
 	groups, inner, wide := GSize, DSize, DSize
-	if !call.Reserve((inner + 2*wide) * 8) {
+	if !call.Reserve((inner + 4*wide) * 8) {
 		return
 	}
 	lines := call.Items() * queries * heads
@@ -1252,7 +1258,7 @@ func kgCachedAttention_float16_any_any_any_twin(call *launch.Call) {
 		valuesBuf := launch.SliceOf[gpu.Float16](call, 8)
 		yBuf := launch.SliceOf[gpu.Float16](call, 9)[lo*(mSize*HSize*DSize) : hi*(mSize*HSize*DSize)]
 		query := make([]float32, 0, inner)
-		sums, fresh := make([]float64, wide), make([]float64, wide)
+		sums, fresh := make([]builtin.Mean, wide), make([]builtin.Mean, wide)
 		var seen [64]int
 		var scores [64]float32
 		for line := first; line < end; line++ {
@@ -1301,17 +1307,18 @@ func kgCachedAttention_float16_any_any_any_twin(call *launch.Call) {
 						entry := base + seen[i]*groups
 						for column := range fresh {
 							share := valuesBuf[entry*wide+column].Float32()
-							fresh[column] += float64(weight) * float64(share)
+							fresh[column].Add(float64(weight), builtin.MeanOf(float64(share)))
 						}
 					}
 					for column, sum := range sums {
-						sums[column], fresh[column] = sum*float64(kept)+fresh[column], 0
+						fresh[column].Add(float64(kept), sum)
+						sums[column], fresh[column] = fresh[column], builtin.Mean{}
 					}
 					count = 0
 				}
 			}
 			for column, sum := range sums {
-				y := float32(sum)
+				y := float32(sum.Value())
 				yBuf[line*wide+column] = gpu.ToFloat16(y)
 			}
 		}
@@ -1329,7 +1336,7 @@ func kgCachedAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 	nSize := launch.ValueOf[int](call, 4)
 	queries, keys, heads := mSize, nSize, HSize
 	groups, inner, wide := GSize, DSize, DSize
-	if !call.Reserve((inner + 2*wide) * 8) {
+	if !call.Reserve((inner + 4*wide) * 8) {
 		return
 	}
 	lines := call.Items() * queries * heads
@@ -1342,7 +1349,7 @@ func kgCachedAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 		valuesBuf := launch.SliceOf[gpu.BFloat16](call, 8)
 		yBuf := launch.SliceOf[gpu.BFloat16](call, 9)[lo*(mSize*HSize*DSize) : hi*(mSize*HSize*DSize)]
 		query := make([]float32, 0, inner)
-		sums, fresh := make([]float64, wide), make([]float64, wide)
+		sums, fresh := make([]builtin.Mean, wide), make([]builtin.Mean, wide)
 		var seen [64]int
 		var scores [64]float32
 		for line := first; line < end; line++ {
@@ -1391,17 +1398,18 @@ func kgCachedAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 						entry := base + seen[i]*groups
 						for column := range fresh {
 							share := valuesBuf[entry*wide+column].Float32()
-							fresh[column] += float64(weight) * float64(share)
+							fresh[column].Add(float64(weight), builtin.MeanOf(float64(share)))
 						}
 					}
 					for column, sum := range sums {
-						sums[column], fresh[column] = sum*float64(kept)+fresh[column], 0
+						fresh[column].Add(float64(kept), sum)
+						sums[column], fresh[column] = fresh[column], builtin.Mean{}
 					}
 					count = 0
 				}
 			}
 			for column, sum := range sums {
-				y := float32(sum)
+				y := float32(sum.Value())
 				yBuf[line*wide+column] = gpu.ToBFloat16(y)
 			}
 		}
@@ -1419,7 +1427,7 @@ func kgCachedAttention_float32_any_any_any_twin(call *launch.Call) {
 	nSize := launch.ValueOf[int](call, 4)
 	queries, keys, heads := mSize, nSize, HSize
 	groups, inner, wide := GSize, DSize, DSize
-	if !call.Reserve((inner + 2*wide) * 8) {
+	if !call.Reserve((inner + 4*wide) * 8) {
 		return
 	}
 	lines := call.Items() * queries * heads
@@ -1432,7 +1440,7 @@ func kgCachedAttention_float32_any_any_any_twin(call *launch.Call) {
 		valuesBuf := launch.SliceOf[float32](call, 8)
 		yBuf := launch.SliceOf[float32](call, 9)[lo*(mSize*HSize*DSize) : hi*(mSize*HSize*DSize)]
 		query := make([]float32, 0, inner)
-		sums, fresh := make([]float64, wide), make([]float64, wide)
+		sums, fresh := make([]builtin.Mean, wide), make([]builtin.Mean, wide)
 		var seen [64]int
 		var scores [64]float32
 		for line := first; line < end; line++ {
@@ -1481,17 +1489,18 @@ func kgCachedAttention_float32_any_any_any_twin(call *launch.Call) {
 						entry := base + seen[i]*groups
 						for column := range fresh {
 							share := valuesBuf[entry*wide+column]
-							fresh[column] += float64(weight) * float64(share)
+							fresh[column].Add(float64(weight), builtin.MeanOf(float64(share)))
 						}
 					}
 					for column, sum := range sums {
-						sums[column], fresh[column] = sum*float64(kept)+fresh[column], 0
+						fresh[column].Add(float64(kept), sum)
+						sums[column], fresh[column] = fresh[column], builtin.Mean{}
 					}
 					count = 0
 				}
 			}
 			for column, sum := range sums {
-				yBuf[line*wide+column] = float32(sum)
+				yBuf[line*wide+column] = float32(sum.Value())
 			}
 		}
 		return nil

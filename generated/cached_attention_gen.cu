@@ -38,7 +38,7 @@
 
 #define KG_HUGE 1.1529215e18f // 2^60
 #define KG_INLINE static __device__ __forceinline__
-#define KG_LIFT 4294967296.0f // 2^32, at which terms that would be subnormal keep their digits
+#define KG_LIFT 4294967296.0f // 2^32, so that tiny terms keep their digits
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_SHRINK 5.169879e-26f // 2^-84

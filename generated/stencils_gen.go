@@ -163,6 +163,7 @@ var kgConvolve = launch.Kernel{
 			Args: []string{"$rows", "$cols"}}},
 	}, {
 		When: "$extent0 <= 4 && !$cpu && $manyRegisters && (2 * R + 1) * (2 * R + 1) <= 100 && " +
+			"16384 / (min((2 * R + 1) * (min((2 * R + 1) * 9, 1073741824) + 2), 1073741824) + 6) >= 16 && " +
 			"$extent1 % 4 == 0 && $extent1 >= 96 && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
 		Constants: []string{"R = R", "VECTOR = 4", "FLAT = 1", "LARGE = (2 * R + 1) * (2 * R + 1) > 64",
 			"BLOCK = min(where($LARGE, 128, 128), $maxBlock)",
@@ -177,6 +178,7 @@ var kgConvolve = launch.Kernel{
 			Args: []string{"$rows", "$cols"}}},
 	}, {
 		When: "$extent0 < 25 && !$cpu && $manyRegisters && (2 * R + 1) * (2 * R + 1) <= 100 && " +
+			"16384 / (min((2 * R + 1) * (min((2 * R + 1) * 9, 1073741824) + 2), 1073741824) + 6) >= 16 && " +
 			"$extent1 % 4 == 0 && $extent1 >= 96 && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
 		Constants: []string{"R = R", "VECTOR = 4", "FLAT = 1", "LARGE = (2 * R + 1) * (2 * R + 1) > 64",
 			"BLOCK = min(where($LARGE, 128, 128), $maxBlock)",
@@ -230,8 +232,9 @@ var kgConvolve = launch.Kernel{
 		Passes: []launch.Pass{{Entry: "convolve_tiles", Block: "$BLOCK", Groups: "$count",
 			Args: []string{"$rows", "$cols"}}},
 	}, {
-		When: "!$cpu && $manyRegisters && (2 * R + 1) * (2 * R + 1) <= 100 && $extent1 % 4 == 0 && " +
-			"$extent1 >= 96 && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
+		When: "!$cpu && $manyRegisters && (2 * R + 1) * (2 * R + 1) <= 100 && " +
+			"16384 / (min((2 * R + 1) * (min((2 * R + 1) * 9, 1073741824) + 2), 1073741824) + 6) >= 16 && " +
+			"$extent1 % 4 == 0 && $extent1 >= 96 && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
 		Constants: []string{"R = R", "VECTOR = 4", "FLAT = 0", "LARGE = (2 * R + 1) * (2 * R + 1) > 64",
 			"BLOCK = min(where($LARGE, 128, 128), $maxBlock)",
 			"UNROLL = floorpow2(min(16384 / " +

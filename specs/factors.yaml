@@ -1,7 +1,7 @@
 version: 1
 
 funcs: |
-  // raising returns the power of two that takes x, to some power, up to about 2⁶⁰. Terms then keep their digits.
+  // raising returns a power of two s, at least 1, for which x·s^power is about 2⁶⁰. Tiny terms then keep their digits.
   func raising(x T, power int) T {
       _, exponent := frexp(x)
       return where(isfinite(x), ldexp(T(1), min(max(60-exponent, 0)/power, 120)), 1)
@@ -19,7 +19,7 @@ kernels:
     args:
       a: inout [][N][N]T
     body: |
-      var scale [N]T
+      var scale [N]T // a diagonal S: the factor of S·A·S is S times that of A
       for i := range threads(N) {
           scale[i] = raising(a[i][i], 2)
       }

@@ -364,7 +364,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(i64 side_arg, 
     kg_vector_f32 source_own[UNROLL];
     kg_vector_f32 next_own[UNROLL];
     KG_UNROLL for (int u = 0; u < UNROLL; u++) {
-        if (FLAT ? u < count : !again) source_own[u] = kg_load_f32(source_buf + first + u * stride, aligned);
+        if (FLAT ? u >= count : again) break;
+        source_own[u] = kg_load_f32(source_buf + first + u * stride, aligned);
     }
     kg_await();
     __syncthreads();

@@ -52,3 +52,23 @@ func Squeezed(score, shrunk float32, power int) float32 {
 	bits, from := math.Float32bits(Abs(shrunk))+uint32(power)*84<<23, math.Float32bits(HugeScore)
 	return math.Float32frombits(math.Float32bits(score)&(1<<31) | (from + (bits-from)/4))
 }
+
+// A Mean is a sum of weighted values, and the same times Lift, which may overflow.
+type Mean struct{ plain, lifted float64 }
+
+// MeanOf returns that of one value.
+func MeanOf(value float64) Mean { return Mean{value, value * Lift} }
+
+// Add adds a share of another.
+func (m *Mean) Add(weight float64, term Mean) {
+	m.plain += weight * term.plain
+	m.lifted += weight * term.lifted
+}
+
+// Value is the more accurate of the two sums.
+func (m *Mean) Value() float64 {
+	if IsFinite(m.lifted) {
+		return m.lifted / Lift
+	}
+	return m.plain
+}

@@ -54,7 +54,7 @@ func (t tensorPlanner) liftingSlices(stages int64) tensorPlanner {
 	return t
 }
 
-// Lifted is the C for a chunk of the factor, as wgmma takes it.
+// Lifted is the C for a chunk of the factor, as wgmma takes it. Plans for mma.sync lift later.
 func (f factor) Lifted(chunk string) string {
 	if f.liftsChunks {
 		return "kg_lifted(" + chunk + ")"

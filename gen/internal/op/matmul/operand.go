@@ -17,7 +17,7 @@ type operand struct {
 	Level       int    // one whose state has its type
 	Matrices    []matrix
 	AlongInner  bool // whether neighbours in memory differ in the inner index
-	Lifts       bool // whether the code has a place to scale it up
+	MayLift     bool // whether the code has a place to scale it up
 }
 
 // A matrix is an argument as one operand reads it.

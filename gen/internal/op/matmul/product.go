@@ -100,7 +100,7 @@ func productOf(v *plan.Variant, program *ir.Program) (pr product, ok bool) {
 		pr.Dots = append(pr.Dots, d)
 	}
 	for _, o := range pr.Sides() {
-		o.Lifts = program.Levels[o.Level].State.Kind == ir.Float && slices.ContainsFunc(pr.Dots, func(d dot) bool { return d.Redoes })
+		o.MayLift = program.Levels[o.Level].State.Kind == ir.Float && slices.ContainsFunc(pr.Dots, func(d dot) bool { return d.Redoes })
 	}
 	grows := func(d dot) bool { return d.UsesScaled && program.Products[d.Level].Grows }
 	for i, d := range pr.Dots {

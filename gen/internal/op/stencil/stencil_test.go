@@ -68,4 +68,6 @@ func TestOnlyWordsGoInVectors(t *testing.T) {
 		"sm_90 R=1 h=1 w=100000": "points", "sm_90 R=1 h=999 w=1001": "tiles HEIGHT=32", "sm_90 R=5 h=999 w=1000": "tiles HEIGHT=32",
 	})
 	plantest.Chooses(t, kernel+`x: "window [2*R+1][2*R+1]int16", y: "out []int16"}`, map[string]string{"sm_90 R=1 h=999 w=1000": "tiles HEIGHT=32"})
+	plantest.Chooses(t, `op: stencil, shape: [999, 1000], args: {x: "window [1][25]int32", y: "out []int32"}, body: "y = sorted(x[0])[12]"`,
+		map[string]string{"sm_90": "tiles HEIGHT=8"})
 }

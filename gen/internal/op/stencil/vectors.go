@@ -24,7 +24,8 @@ func planVectors(v *plan.Variant, g grid, shape tileShape, when ...*formula.Form
 		}
 	}
 	cols := v.Extent(g.Rank - 1)
-	when = append(when, device.GPU, device.ManyRegisters, patchesFit(v, g), cols.IsMultipleOf(shape.across), cols.Ge(tuning.narrowCols))
+	light := mostCopies(v).Ge(shape.across * vectorTuning.usual.run[1])
+	when = append(when, device.GPU, device.ManyRegisters, patchesFit(v, g), light, cols.IsMultipleOf(shape.across), cols.Ge(tuning.narrowCols))
 	if p := v.AddPlan("stencil vectors", v.Program, when...); p != nil {
 		p.Const("VECTOR", shape.across)
 		p.Const("FLAT", map[bool]int64{true: 1}[shape != vectorTuning.usual])

@@ -3,6 +3,7 @@ package suite
 import (
 	"cmp"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/kerngen/kerngen/gen/gpu"
@@ -97,6 +98,12 @@ func TestAttendToComputedOperands(t *testing.T) {
 		scaled := gputest.Make(values, func(i int) float64 { return v[i] * scale[max(i/3%a.N-1, 0)] })
 		gputest.Near(t, y, a.Attend(q, k, scaled, func(p gputest.Pair) bool { return p.Key%7 > 0 },
 			func(_ gputest.Pair, dot float64) float64 { return dot / 10000 }), gputest.Tolerance{Abs: 1e-12})
+
+		// Each term of these means is far below the least float64.
+		const least = math.SmallestNonzeroFloat64
+		gputest.Must(t, PackedCache(dev, a.N, a.H, a.D, gputest.Upload(t, dev, slices.Repeat([]float64{least}, a.N)), queryBytes,
+			gputest.Upload(t, dev, make([]int8, keys)), gputest.Upload(t, dev, slices.Repeat([]int8{20}, values)),
+			gputest.Expect(t, dev, slices.Repeat([]float64{20 * least}, output), 0)))
 	})
 }
 
