@@ -878,10 +878,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_narrow(i64 m_
             KG_UNROLL for (int i = 0; i < UNROLL * VECTOR * FEW; i++) {
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = j * FEW + few;
-                const T b = right_fn(kg_from_T(b_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
+                const T b = right_fn(kg_from_T(b_held[u][at / VECTOR].at[at & (VECTOR - 1)])) * (FEW <= LINES ?
+                        KG_LIFT : 1);
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
-                    const T a = left_fn(kg_from_T(a_streamed[u * LINES + line].at[j])) * KG_LIFT;
+                    const T a = left_fn(kg_from_T(a_streamed[u * LINES + line].at[j])) * (LINES < FEW ? KG_LIFT : 1);
                     T more = sums[line * FEW + few];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -907,10 +908,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_narrow(i64 m_
             KG_UNROLL for (int i = 0; i < UNROLL * VECTOR * FEW; i++) {
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = j * FEW + few;
-                const T b = right_fn(kg_from_T(b_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
+                const T b = right_fn(kg_from_T(b_held[u][at / VECTOR].at[at & (VECTOR - 1)])) * (FEW <= LINES ?
+                        KG_LIFT : 1);
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
-                    const T a = left_fn(kg_from_T(a_streamed[u * LINES + line].at[j])) * KG_LIFT;
+                    const T a = left_fn(kg_from_T(a_streamed[u * LINES + line].at[j])) * (LINES < FEW ? KG_LIFT : 1);
                     T more = sums[line * FEW + few];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -1037,9 +1039,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_flat(i64 m_ar
             KG_UNROLL for (int i = 0; i < UNROLL * FEW; i++) {
                 const int u = i / FEW;
                 const i64 few = i % FEW, k = KG_MIN(first + u * down, INNER - 1);
-                const T a = left_fn(kg_from_T(a_at[few * INNER + k]));
+                const T a = left_fn(kg_from_T(a_at[few * INNER + k])) * (FEW <= VECTOR ? KG_LIFT : 1);
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const T b = right_fn(kg_from_T(b_streamed[u].at[j])) * KG_LIFT;
+                    const T b = right_fn(kg_from_T(b_streamed[u].at[j])) * (VECTOR < FEW ? KG_LIFT : 1);
                     T more = sums[few][j];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -1056,9 +1058,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_flat(i64 m_ar
             KG_UNROLL for (int i = 0; i < UNROLL * FEW; i++) {
                 const int u = i / FEW;
                 const i64 few = i % FEW, k = KG_MIN(first + u * down, INNER - 1);
-                const T a = left_fn(kg_from_T(a_at[few * INNER + k]));
+                const T a = left_fn(kg_from_T(a_at[few * INNER + k])) * (FEW <= VECTOR ? KG_LIFT : 1);
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const T b = right_fn(kg_from_T(b_streamed[u].at[j])) * KG_LIFT;
+                    const T b = right_fn(kg_from_T(b_streamed[u].at[j])) * (VECTOR < FEW ? KG_LIFT : 1);
                     T more = sums[few][j];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch

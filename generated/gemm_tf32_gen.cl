@@ -259,10 +259,10 @@ __kernel KG_RESIDENT_BLOCK void gemm_TF32_narrow(i64 m_arg, i64 k_arg, i64 n_arg
             KG_UNROLL for (int i = 0; i < UNROLL * VECTOR * FEW; i++) {
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = j * FEW + few;
-                const float b = right_fn(b_held[u][at / VECTOR].at[at & (VECTOR - 1)]);
+                const float b = right_fn(b_held[u][at / VECTOR].at[at & (VECTOR - 1)]) * (FEW <= LINES ? KG_LIFT : 1);
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
-                    const float a = left_fn(a_streamed[u * LINES + line].at[j]) * KG_LIFT;
+                    const float a = left_fn(a_streamed[u * LINES + line].at[j]) * (LINES < FEW ? KG_LIFT : 1);
                     float more = sums[line * FEW + few];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -288,10 +288,10 @@ __kernel KG_RESIDENT_BLOCK void gemm_TF32_narrow(i64 m_arg, i64 k_arg, i64 n_arg
             KG_UNROLL for (int i = 0; i < UNROLL * VECTOR * FEW; i++) {
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = j * FEW + few;
-                const float b = right_fn(b_held[u][at / VECTOR].at[at & (VECTOR - 1)]);
+                const float b = right_fn(b_held[u][at / VECTOR].at[at & (VECTOR - 1)]) * (FEW <= LINES ? KG_LIFT : 1);
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
-                    const float a = left_fn(a_streamed[u * LINES + line].at[j]) * KG_LIFT;
+                    const float a = left_fn(a_streamed[u * LINES + line].at[j]) * (LINES < FEW ? KG_LIFT : 1);
                     float more = sums[line * FEW + few];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -425,9 +425,9 @@ __kernel KG_RESIDENT_BLOCK void gemm_TF32_flat(i64 m_arg, i64 k_arg, i64 n_arg,
             KG_UNROLL for (int i = 0; i < UNROLL * FEW; i++) {
                 const int u = i / FEW;
                 const i64 few = i % FEW, k = KG_MIN(first + u * down, INNER - 1);
-                const float a = left_fn(a_at[few * INNER + k]);
+                const float a = left_fn(a_at[few * INNER + k]) * (FEW <= VECTOR ? KG_LIFT : 1);
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const float b = right_fn(b_streamed[u].at[j]) * KG_LIFT;
+                    const float b = right_fn(b_streamed[u].at[j]) * (VECTOR < FEW ? KG_LIFT : 1);
                     float more = sums[few][j];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -444,9 +444,9 @@ __kernel KG_RESIDENT_BLOCK void gemm_TF32_flat(i64 m_arg, i64 k_arg, i64 n_arg,
             KG_UNROLL for (int i = 0; i < UNROLL * FEW; i++) {
                 const int u = i / FEW;
                 const i64 few = i % FEW, k = KG_MIN(first + u * down, INNER - 1);
-                const float a = left_fn(a_at[few * INNER + k]);
+                const float a = left_fn(a_at[few * INNER + k]) * (FEW <= VECTOR ? KG_LIFT : 1);
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const float b = right_fn(b_streamed[u].at[j]) * KG_LIFT;
+                    const float b = right_fn(b_streamed[u].at[j]) * (VECTOR < FEW ? KG_LIFT : 1);
                     float more = sums[few][j];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch

@@ -818,10 +818,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_narrow(cons
             KG_UNROLL for (int i = 0; i < UNROLL * VECTOR * FEW; i++) {
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = j * FEW + few;
-                const T b = right_fn(kg_from_T(w_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
+                const T b = right_fn(kg_from_T(w_held[u][at / VECTOR].at[at & (VECTOR - 1)])) * (FEW <= LINES ?
+                        KG_LIFT : 1);
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
-                    const T a = left_fn(kg_from_T(x_streamed[u * LINES + line].at[j])) * KG_LIFT;
+                    const T a = left_fn(kg_from_T(x_streamed[u * LINES + line].at[j])) * (LINES < FEW ? KG_LIFT : 1);
                     T more = sums[line * FEW + few];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -847,10 +848,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_narrow(cons
             KG_UNROLL for (int i = 0; i < UNROLL * VECTOR * FEW; i++) {
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = j * FEW + few;
-                const T b = right_fn(kg_from_T(w_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
+                const T b = right_fn(kg_from_T(w_held[u][at / VECTOR].at[at & (VECTOR - 1)])) * (FEW <= LINES ?
+                        KG_LIFT : 1);
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
-                    const T a = left_fn(kg_from_T(x_streamed[u * LINES + line].at[j])) * KG_LIFT;
+                    const T a = left_fn(kg_from_T(x_streamed[u * LINES + line].at[j])) * (LINES < FEW ? KG_LIFT : 1);
                     T more = sums[line * FEW + few];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -986,9 +988,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_flat(const 
             KG_UNROLL for (int i = 0; i < UNROLL * FEW; i++) {
                 const int u = i / FEW;
                 const i64 few = i % FEW, k = KG_MIN(first + u * down, INNER - 1);
-                const T a = left_fn(kg_from_T(x_at[few * INNER + k]));
+                const T a = left_fn(kg_from_T(x_at[few * INNER + k])) * (FEW <= VECTOR ? KG_LIFT : 1);
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const T b = right_fn(kg_from_T(w_streamed[u].at[j])) * KG_LIFT;
+                    const T b = right_fn(kg_from_T(w_streamed[u].at[j])) * (VECTOR < FEW ? KG_LIFT : 1);
                     T more = sums[few][j];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -1005,9 +1007,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_flat(const 
             KG_UNROLL for (int i = 0; i < UNROLL * FEW; i++) {
                 const int u = i / FEW;
                 const i64 few = i % FEW, k = KG_MIN(first + u * down, INNER - 1);
-                const T a = left_fn(kg_from_T(x_at[few * INNER + k]));
+                const T a = left_fn(kg_from_T(x_at[few * INNER + k])) * (FEW <= VECTOR ? KG_LIFT : 1);
                 KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const T b = right_fn(kg_from_T(w_streamed[u].at[j])) * KG_LIFT;
+                    const T b = right_fn(kg_from_T(w_streamed[u].at[j])) * (VECTOR < FEW ? KG_LIFT : 1);
                     T more = sums[few][j];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch

@@ -1116,10 +1116,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_narrow
                 const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR) + j;
                 const int at = few * VECTOR + j;
                 const float b = right_fn(kg_widen_i4(w_at[few * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
-                        kg_widen_bf16(scale_at[few * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                        kg_widen_bf16(scale_at[few * (i64)((u64)INNER / GROUP_2) +
+                        (i64)((u64)k / GROUP_2)])) * (FEW <= LINES ? KG_LIFT : 1);
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
-                    const float a = left_fn(kg_widen_bf16(x_streamed[u * LINES + line].at[j])) * KG_LIFT;
+                    const float a = left_fn(kg_widen_bf16(x_streamed[u * LINES + line].at[j])) * (LINES < FEW ?
+                            KG_LIFT : 1);
                     float more = sums[line * FEW + few];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -1140,10 +1142,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_narrow
                 const i64 k = KG_MIN(first + u * TEAM * VECTOR, INNER - VECTOR) + j;
                 const int at = few * VECTOR + j;
                 const float b = right_fn(kg_widen_i4(w_at[few * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
-                        kg_widen_bf16(scale_at[few * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                        kg_widen_bf16(scale_at[few * (i64)((u64)INNER / GROUP_2) +
+                        (i64)((u64)k / GROUP_2)])) * (FEW <= LINES ? KG_LIFT : 1);
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
-                    const float a = left_fn(kg_widen_bf16(x_streamed[u * LINES + line].at[j])) * KG_LIFT;
+                    const float a = left_fn(kg_widen_bf16(x_streamed[u * LINES + line].at[j])) * (LINES < FEW ?
+                            KG_LIFT : 1);
                     float more = sums[line * FEW + few];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -1296,11 +1300,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_narrow
             KG_UNROLL for (int i = 0; i < UNROLL * VECTOR * FEW; i++) {
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = few * VECTOR + j;
-                const float a = left_fn(kg_widen_bf16(x_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
+                const float a = left_fn(kg_widen_bf16(x_held[u][at / VECTOR].at[at & (VECTOR - 1)])) * (FEW <= LINES ?
+                        KG_LIFT : 1);
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
                     const float b = right_fn(kg_widen_i4(w_streamed[u * LINES + line].at[j / 2] >> (j & 1) * 4),
-                            kg_widen_bf16(scale_streamed[u * LINES + line].at[0])) * KG_LIFT;
+                            kg_widen_bf16(scale_streamed[u * LINES + line].at[0])) * (LINES < FEW ? KG_LIFT : 1);
                     float more = sums[line * FEW + few];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -1329,11 +1334,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_narrow
             KG_UNROLL for (int i = 0; i < UNROLL * VECTOR * FEW; i++) {
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = few * VECTOR + j;
-                const float a = left_fn(kg_widen_bf16(x_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
+                const float a = left_fn(kg_widen_bf16(x_held[u][at / VECTOR].at[at & (VECTOR - 1)])) * (FEW <= LINES ?
+                        KG_LIFT : 1);
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
                     const float b = right_fn(kg_widen_i4(w_streamed[u * LINES + line].at[j / 2] >> (j & 1) * 4),
-                            kg_widen_bf16(scale_streamed[u * LINES + line].at[0])) * KG_LIFT;
+                            kg_widen_bf16(scale_streamed[u * LINES + line].at[0])) * (LINES < FEW ? KG_LIFT : 1);
                     float more = sums[line * FEW + few];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch

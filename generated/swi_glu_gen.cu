@@ -985,12 +985,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_narrow(con
             KG_UNROLL for (int i = 0; i < UNROLL * VECTOR * FEW; i++) {
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = few * VECTOR + j;
-                const T b = right_fn(kg_from_T(gate_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
+                const T b = right_fn(kg_from_T(gate_held[u][at / VECTOR].at[at & (VECTOR - 1)])) * (FEW <= LINES ?
+                        KG_LIFT : 1);
                 const int at1 = few * VECTOR + j;
-                const T b1 = right1_fn(kg_from_T(up_held1[u][at1 / VECTOR].at[at1 & (VECTOR - 1)]));
+                const T b1 = right1_fn(kg_from_T(up_held1[u][at1 / VECTOR].at[at1 & (VECTOR - 1)])) * (FEW <= LINES ?
+                        KG_LIFT : 1);
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
-                    const T a = left_fn(kg_from_T(x_streamed[u * LINES + line].at[j])) * KG_LIFT;
+                    const T a = left_fn(kg_from_T(x_streamed[u * LINES + line].at[j])) * (LINES < FEW ? KG_LIFT : 1);
                     T more = sums[line * FEW + few];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -1024,12 +1026,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_narrow(con
             KG_UNROLL for (int i = 0; i < UNROLL * VECTOR * FEW; i++) {
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = few * VECTOR + j;
-                const T b = right_fn(kg_from_T(gate_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
+                const T b = right_fn(kg_from_T(gate_held[u][at / VECTOR].at[at & (VECTOR - 1)])) * (FEW <= LINES ?
+                        KG_LIFT : 1);
                 const int at1 = few * VECTOR + j;
-                const T b1 = right1_fn(kg_from_T(up_held1[u][at1 / VECTOR].at[at1 & (VECTOR - 1)]));
+                const T b1 = right1_fn(kg_from_T(up_held1[u][at1 / VECTOR].at[at1 & (VECTOR - 1)])) * (FEW <= LINES ?
+                        KG_LIFT : 1);
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
-                    const T a = left_fn(kg_from_T(x_streamed[u * LINES + line].at[j])) * KG_LIFT;
+                    const T a = left_fn(kg_from_T(x_streamed[u * LINES + line].at[j])) * (LINES < FEW ? KG_LIFT : 1);
                     T more = sums[line * FEW + few];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -1303,11 +1307,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_narrow(con
             KG_UNROLL for (int i = 0; i < UNROLL * VECTOR * FEW; i++) {
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = few * VECTOR + j;
-                const T a = left_fn(kg_from_T(x_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
+                const T a = left_fn(kg_from_T(x_held[u][at / VECTOR].at[at & (VECTOR - 1)])) * (FEW <= LINES ? KG_LIFT :
+                        1);
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
-                    const T b = right_fn(kg_from_T(gate_streamed[u * LINES + line].at[j])) * KG_LIFT;
-                    const T b1 = right1_fn(kg_from_T(up_streamed1[u * LINES + line].at[j])) * KG_LIFT;
+                    const T b = right_fn(kg_from_T(gate_streamed[u * LINES + line].at[j])) * (LINES < FEW ? KG_LIFT :
+                            1);
+                    const T b1 = right1_fn(kg_from_T(up_streamed1[u * LINES + line].at[j])) * (LINES < FEW ? KG_LIFT :
+                            1);
                     T more = sums[line * FEW + few];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
@@ -1339,11 +1346,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) swi_GLU_narrow(con
             KG_UNROLL for (int i = 0; i < UNROLL * VECTOR * FEW; i++) {
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = few * VECTOR + j;
-                const T a = left_fn(kg_from_T(x_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
+                const T a = left_fn(kg_from_T(x_held[u][at / VECTOR].at[at & (VECTOR - 1)])) * (FEW <= LINES ? KG_LIFT :
+                        1);
                 const bool present = first + u * TEAM * VECTOR < end;
                 KG_UNROLL for (int line = 0; line < LINES; line++) {
-                    const T b = right_fn(kg_from_T(gate_streamed[u * LINES + line].at[j])) * KG_LIFT;
-                    const T b1 = right1_fn(kg_from_T(up_streamed1[u * LINES + line].at[j])) * KG_LIFT;
+                    const T b = right_fn(kg_from_T(gate_streamed[u * LINES + line].at[j])) * (LINES < FEW ? KG_LIFT :
+                            1);
+                    const T b1 = right1_fn(kg_from_T(up_streamed1[u * LINES + line].at[j])) * (LINES < FEW ? KG_LIFT :
+                            1);
                     T more = sums[line * FEW + few];
                     more = multiplyAdd_fn(more, a, b);
                     // compilers would move the loads into a branch
