@@ -5263,7 +5263,7 @@ var kgSwiGLU = launch.Kernel{
 			"max(max($items, N), K) <= 268435455 && K <= 1048576}",
 		Constants: []string{"K = K", "N = N", "LIFTS = 0", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8",
 			"STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 32", "VECTOR = 8",
-			"RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232",
+			"RUN = 8192", "BAND = 16", "BLOCK = 384", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232",
 			"CLUSTER = 2", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192", "STAGES = 4", "EACH = 2"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 256) * ceildiv(N, 128)",
 			"tail = $count % ($units / 2)",
@@ -5325,7 +5325,7 @@ var kgSwiGLU = launch.Kernel{
 			"max(max($items, N), K) <= 268435455 && K <= 1048576}",
 		Constants: []string{"K = K", "N = N", "LIFTS = 0", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8",
 			"STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 32", "VECTOR = 8",
-			"RUN = 8192", "BAND = 8", "BLOCK = 384", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232",
+			"RUN = 8192", "BAND = 16", "BLOCK = 384", "PRODUCER_REGISTERS = 40", "CONSUMER_REGISTERS = 232",
 			"CLUSTER = 1", "PRODUCERS = 1", "RESIDENT = 1", "LINES = 192", "STAGES = 4", "EACH = 2"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
 			"tail = $count % $units",
@@ -5376,7 +5376,7 @@ var kgSwiGLU = launch.Kernel{
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "LIFTS = {0; 1}", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8",
 			"STEP = 64", "TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = 8",
-			"RUN = 8192", "BAND = 8", "BLOCK = 64", "RESIDENT = 4", "STAGES = 5", "EACH = 2"},
+			"RUN = 8192", "BAND = 16", "BLOCK = 64", "RESIDENT = 4", "STAGES = 5", "EACH = 2"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 16) * ceildiv(N, 64)",
 			"tail = $count % ($units * 4)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -5398,7 +5398,7 @@ var kgSwiGLU = launch.Kernel{
 		When: "$tensorCores >= 1 && ($items <= 16 && K >= 8) && max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "LIFTS = {0; 1}", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8",
 			"STEP = 64", "TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = 8",
-			"RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "EACH = 2"},
+			"RUN = 8192", "BAND = 16", "BLOCK = 64", "STAGES = 5", "EACH = 2"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 16) * ceildiv(N, 64)",
 			"tail = $count % ($units * 4)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -5423,7 +5423,7 @@ var kgSwiGLU = launch.Kernel{
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "LIFTS = {0; 1}", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8",
 			"STEP = 64", "TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = 8",
-			"RUN = 8192", "BAND = 8", "BLOCK = 128", "RESIDENT = 3", "STAGES = 4", "EACH = 2"},
+			"RUN = 8192", "BAND = 16", "BLOCK = 128", "RESIDENT = 3", "STAGES = 4", "EACH = 2"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 64) * ceildiv(N, 64)",
 			"tail = $count % ($units * 3)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -5447,7 +5447,7 @@ var kgSwiGLU = launch.Kernel{
 			"K >= 8) && max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "LIFTS = {0; 1}", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8",
 			"STEP = 64", "TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = 8",
-			"RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "EACH = 2"},
+			"RUN = 8192", "BAND = 16", "BLOCK = 128", "STAGES = 4", "EACH = 2"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 64) * ceildiv(N, 64)",
 			"tail = $count % ($units * 3)",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -5470,7 +5470,7 @@ var kgSwiGLU = launch.Kernel{
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "LIFTS = {0; 1}", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8",
 			"STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32", "VECTOR = 8",
-			"RUN = 8192", "BAND = 8", "BLOCK = 256", "RESIDENT = 1", "STAGES = 2", "EACH = 2"},
+			"RUN = 8192", "BAND = 16", "BLOCK = 256", "RESIDENT = 1", "STAGES = 2", "EACH = 2"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
 			"tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +
@@ -5491,7 +5491,7 @@ var kgSwiGLU = launch.Kernel{
 		When: "$tensorCores >= 1 && K >= 8 && max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "LIFTS = {0; 1}", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8",
 			"STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32", "VECTOR = 8",
-			"RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 2", "EACH = 2"},
+			"RUN = 8192", "BAND = 16", "BLOCK = 256", "STAGES = 2", "EACH = 2"},
 		Values: []string{"rows = $items", "count = ceildiv($items, 128) * ceildiv(N, 128)",
 			"tail = $count % $units",
 			"span = ceildiv(ceildiv($INNER, " +

@@ -196,7 +196,7 @@ func (t tensorPlanner) add(template string, tall, wide, strips, width int64, whe
 	p.Const("SLAB", max(device.Warp, min(width, 2*device.Warp/int64(len(t.Dots)))))
 	p.Const("VECTOR", min(8, t.vector(t.Own...)))
 	p.Const("RUN", tensorTuning.maxRun)
-	p.Const("BAND", tensorTuning.band)
+	p.Const("BAND", tensorTuning.band*int64(len(t.Dots)))
 	return p
 }
 

@@ -68,6 +68,13 @@ func TestTensorPlans(t *testing.T) {
 		"$rightStart % 128 == 0 && scratch >= $rightStart + $rightPacked * $items * k * n * 2")
 }
 
+func TestBandsGrowWithTheDots(t *testing.T) {
+	for body, want := range map[string]string{"c = dot(a, b)": "groups BAND=8", "c = dot(a, b) * dot(a, d)": "groups BAND=16"} {
+		plantest.Chooses(t, `op: matmul, sizes: {K: 4096, N: 4096}, args: {a: "in [][1][K]bfloat16", b: "in [K][N]bfloat16",
+			d: "in [K][N]bfloat16", c: "out [][1][N]float32"}, body: "_ = d; `+body+`"`, map[string]string{"sm_90 $items=4096": want})
+	}
+}
+
 func TestComputedOperands(t *testing.T) {
 	plantest.Chooses(t, productOf("float32", "float32", "", "c = dot(toTFloat32(a), toTFloat32(b))"), map[string]string{
 		"sm_90 m=4096 k=4096 n=4096 $items=1": "pack_right groups",

@@ -91,7 +91,7 @@ var tensorTuning = struct {
 	maxRun    int64 // the terms in one accumulator, which truncates as it adds
 	sumBytes  int64 // the most that a thread keeps
 	lightBody int64 // up to this cost, the rest of the body is compiled for each of a thread's sums
-	band      int64
+	band      int64 // for each dot: several right operands fall out of the cache unless more rows share them at once
 }{maxRun: 8192, sumBytes: 512, lightBody: 40, band: 8}
 
 var warpTuning = struct {
