@@ -42,7 +42,8 @@ typedef long i64;
 typedef unsigned int u32;
 #endif
 
-#if KG_PLAN <= 9 || (KG_PLAN >= 11 && KG_PLAN <= 14) || (KG_PLAN >= 16 && KG_PLAN <= 21)
+#if (KG_VARIANT != 1 && (KG_PLAN <= 9 || (KG_PLAN >= 11 && KG_PLAN <= 14) || (KG_PLAN >= 16 && KG_PLAN <= 21))) || \
+        (KG_VARIANT == 1 && KG_PLAN != 25)
 typedef unsigned char u8;
 #endif
 
@@ -55,15 +56,17 @@ typedef unsigned short u16;
 typedef u16 stored_t;
 #endif
 
-#if (KG_VARIANT != 2 && ((KG_PLAN >= 11 && KG_PLAN <= 14) || (KG_PLAN >= 16 && KG_PLAN <= 21))) || \
+#if ((KG_VARIANT == 0 || KG_VARIANT == 3) && ((KG_PLAN >= 11 && KG_PLAN <= 14) || (KG_PLAN >= 16 && \
+        KG_PLAN <= 21))) || (KG_VARIANT == 1 && KG_PLAN >= 19 && KG_PLAN <= 24) || \
         (KG_VARIANT == 2 && KG_PLAN >= 4 && KG_PLAN <= 9)
 #define KG_COLUMN(tx, j) (tx + (j) / RUN * (WIDE * RUN / WIDTH) + (j) % RUN)
 #define KG_ROW(ty, i) (ty + (i) / RUN * (TALL * RUN / HEIGHT) + (i) % RUN)
 #define KG_VECTORS(size, width) (((size) * STEP / (width) + BLOCK - 1) / BLOCK)
 #endif
 
-#if (KG_VARIANT <= 1 && ((KG_PLAN >= 17 && KG_PLAN <= 18) || (KG_PLAN >= 20 && KG_PLAN <= 21))) || \
-        (KG_VARIANT == 2 && ((KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_PLAN >= 8 && KG_PLAN <= 9))) || KG_VARIANT == 3
+#if (KG_VARIANT <= 1 && ((KG_PLAN >= 17 && KG_PLAN <= 18) || (KG_PLAN >= 20 && KG_PLAN <= 21) || (KG_PLAN >= 23 && \
+        KG_PLAN <= 24))) || (KG_VARIANT == 2 && ((KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_PLAN >= 8 && KG_PLAN <= 9))) || \
+        KG_VARIANT == 3
 typedef unsigned long u64;
 #endif
 
@@ -88,7 +91,8 @@ typedef double T;
 #endif
 #endif
 
-#if KG_PLAN <= 9 || (KG_PLAN >= 11 && KG_PLAN <= 14) || (KG_PLAN >= 16 && KG_PLAN <= 21)
+#if (KG_VARIANT != 1 && (KG_PLAN <= 9 || (KG_PLAN >= 11 && KG_PLAN <= 14) || (KG_PLAN >= 16 && KG_PLAN <= 21))) || \
+        (KG_VARIANT == 1 && KG_PLAN != 25)
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
 
@@ -163,11 +167,13 @@ KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 #endif
 
-#if (KG_VARIANT <= 1 && (KG_PLAN == 16 || KG_PLAN == 19)) || (KG_VARIANT == 2 && (KG_PLAN == 4 || KG_PLAN == 7))
+#if (KG_VARIANT == 0 && (KG_PLAN == 16 || KG_PLAN == 19)) || (KG_VARIANT == 1 && (KG_PLAN == 19 || KG_PLAN == 22)) || \
+        (KG_VARIANT == 2 && (KG_PLAN == 4 || KG_PLAN == 7))
 typedef u32 kg_inner;
 #endif
 
-#if (KG_VARIANT != 2 && ((KG_PLAN >= 11 && KG_PLAN <= 14) || (KG_PLAN >= 16 && KG_PLAN <= 21))) || \
+#if ((KG_VARIANT == 0 || KG_VARIANT == 3) && ((KG_PLAN >= 11 && KG_PLAN <= 14) || (KG_PLAN >= 16 && \
+        KG_PLAN <= 21))) || (KG_VARIANT == 1 && KG_PLAN >= 19 && KG_PLAN <= 24) || \
         (KG_VARIANT == 2 && KG_PLAN >= 4 && KG_PLAN <= 9)
 #define kg_pinned(p) (p)
 
@@ -201,7 +207,8 @@ KG_INLINE void kg_store_T(__global stored_t *to, kg_vector_T value, bool aligned
 #endif
 
 #if (KG_VARIANT != 2 && ((KG_PLAN >= 11 && KG_PLAN <= 14) || (KG_PLAN >= 17 && KG_PLAN <= 18) || (KG_PLAN >= 20 && \
-        KG_PLAN <= 21))) || (KG_VARIANT == 2 && ((KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_PLAN >= 8 && KG_PLAN <= 9)))
+        KG_PLAN <= 21) || (KG_PLAN >= 23 && KG_PLAN <= 24))) || \
+        (KG_VARIANT == 2 && ((KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_PLAN >= 8 && KG_PLAN <= 9)))
 typedef u64 kg_inner;
 #endif
 
@@ -646,7 +653,8 @@ __kernel KG_RESIDENT_BLOCK void gemm_finish(i64 m_arg, i64 k_arg, i64 n_arg, __g
         c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
     }
 }
-#elif (KG_VARIANT <= 1 && (KG_PLAN == 16 || KG_PLAN == 19)) || (KG_VARIANT == 2 && (KG_PLAN == 4 || KG_PLAN == 7))
+#elif (KG_VARIANT == 0 && (KG_PLAN == 16 || KG_PLAN == 19)) || \
+        (KG_VARIANT == 1 && (KG_PLAN == 19 || KG_PLAN == 22)) || (KG_VARIANT == 2 && (KG_PLAN == 4 || KG_PLAN == 7))
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_tiles(i64 m_arg, i64 k_arg, i64 n_arg,
@@ -955,7 +963,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_tiles(i64 
 }
 #endif
 
-#if (KG_VARIANT != 2 && ((KG_PLAN >= 11 && KG_PLAN <= 14) || (KG_PLAN >= 16 && KG_PLAN <= 21))) || \
+#if ((KG_VARIANT == 0 || KG_VARIANT == 3) && ((KG_PLAN >= 11 && KG_PLAN <= 14) || (KG_PLAN >= 16 && \
+        KG_PLAN <= 21))) || (KG_VARIANT == 1 && KG_PLAN >= 19 && KG_PLAN <= 24) || \
         (KG_VARIANT == 2 && KG_PLAN >= 4 && KG_PLAN <= 9)
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_finish(i64 m_arg, i64 k_arg, i64 n_arg,
         __global const char *restrict a_buf_base, i64 a_buf_offset, __global const char *restrict b_buf_base,
@@ -1024,7 +1033,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_finish(i64
 #endif
 
 #if (KG_VARIANT != 2 && ((KG_PLAN >= 11 && KG_PLAN <= 14) || (KG_PLAN >= 17 && KG_PLAN <= 18) || (KG_PLAN >= 20 && \
-        KG_PLAN <= 21))) || (KG_VARIANT == 2 && ((KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_PLAN >= 8 && KG_PLAN <= 9)))
+        KG_PLAN <= 21) || (KG_PLAN >= 23 && KG_PLAN <= 24))) || \
+        (KG_VARIANT == 2 && ((KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_PLAN >= 8 && KG_PLAN <= 9)))
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_tiles(i64 m_arg, i64 k_arg, i64 n_arg,
@@ -1349,7 +1359,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_tiles(i64 
         }
     }
 }
-#elif KG_PLAN == 10 || KG_PLAN == 15 || KG_PLAN == 22
+#elif (KG_VARIANT != 1 && (KG_PLAN == 10 || KG_PLAN == 15 || KG_PLAN == 22)) || (KG_VARIANT == 1 && KG_PLAN == 25)
 // A core takes a strip of a few rows, whose sums the compiler can keep in vectors.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_loop(i64 m_arg, i64 k_arg, i64 n_arg,
         __global const char *restrict a_buf_base, i64 a_buf_offset, __global const char *restrict b_buf_base,

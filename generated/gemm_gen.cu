@@ -47,7 +47,8 @@ typedef unsigned int u32;
 #define KG_SM (__CUDA_ARCH__ / 10)
 #endif
 
-#if (KG_VARIANT <= 1 && KG_PLAN != 22) || (KG_VARIANT == 2 && KG_PLAN != 10) || (KG_VARIANT == 3 && KG_PLAN != 15)
+#if (KG_VARIANT == 0 && KG_PLAN != 22) || (KG_VARIANT == 1 && KG_PLAN != 25) || (KG_VARIANT == 2 && KG_PLAN != 10) || \
+        (KG_VARIANT == 3 && KG_PLAN != 15)
 typedef unsigned char u8;
 #endif
 
@@ -64,26 +65,30 @@ typedef float T;
 typedef u16 stored_t;
 #endif
 
-#if (KG_VARIANT <= 1 && ((KG_PLAN >= 6 && KG_PLAN <= 9) || KG_PLAN == 11 || (KG_PLAN >= 13 && KG_PLAN <= 14) || \
-        (KG_PLAN >= 17 && KG_PLAN <= 18) || (KG_PLAN >= 20 && KG_PLAN <= 21))) || \
+#if (KG_VARIANT == 0 && ((KG_PLAN >= 6 && KG_PLAN <= 9) || KG_PLAN == 11 || (KG_PLAN >= 13 && KG_PLAN <= 14) || \
+        (KG_PLAN >= 17 && KG_PLAN <= 18) || (KG_PLAN >= 20 && KG_PLAN <= 21))) || (KG_VARIANT == 1 && \
+        ((KG_PLAN >= 6 && KG_PLAN <= 9) || KG_PLAN == 11 || (KG_PLAN >= 13 && KG_PLAN <= 14) || (KG_PLAN >= 16 && \
+        KG_PLAN <= 17) || (KG_PLAN >= 20 && KG_PLAN <= 21) || (KG_PLAN >= 23 && KG_PLAN <= 24))) || \
         (KG_VARIANT == 2 && ((KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_PLAN >= 8 && KG_PLAN <= 9))) || KG_VARIANT == 3
 typedef unsigned long long u64;
 #endif
 
-#if (KG_VARIANT <= 1 && (KG_PLAN <= 1 || (KG_PLAN >= 6 && KG_PLAN <= 15))) || \
-        (KG_VARIANT == 3 && (KG_PLAN == 0 || (KG_PLAN >= 5 && KG_PLAN <= 10)))
+#if (KG_VARIANT == 0 && (KG_PLAN <= 1 || (KG_PLAN >= 6 && KG_PLAN <= 15))) || (KG_VARIANT == 1 && (KG_PLAN <= 1 || \
+        (KG_PLAN >= 6 && KG_PLAN <= 18))) || (KG_VARIANT == 3 && (KG_PLAN == 0 || (KG_PLAN >= 5 && KG_PLAN <= 10)))
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
 #endif
 
-#if (KG_VARIANT <= 1 && KG_PLAN >= 6 && KG_PLAN <= 15) || (KG_VARIANT == 3 && KG_PLAN >= 5 && KG_PLAN <= 10)
+#if (KG_VARIANT == 0 && KG_PLAN >= 6 && KG_PLAN <= 15) || (KG_VARIANT == 1 && KG_PLAN >= 6 && KG_PLAN <= 18) || \
+        (KG_VARIANT == 3 && KG_PLAN >= 5 && KG_PLAN <= 10)
 #define KG_IN_SLAB(y, x) ((y) * SLAB + ((x) ^ (y) % 4 * 8))
 #define KG_SUMS (STRIPS * WIDTH / 2) // of a dot, in a thread
 #endif
 
-#if KG_VARIANT <= 1 && (KG_PLAN <= 1 || (KG_PLAN >= 6 && KG_PLAN <= 15))
+#if (KG_VARIANT == 0 && (KG_PLAN <= 1 || (KG_PLAN >= 6 && KG_PLAN <= 15))) || \
+        (KG_VARIANT == 1 && (KG_PLAN <= 1 || (KG_PLAN >= 6 && KG_PLAN <= 18)))
 #define KG_FOUR(i) "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3])
-#elif (KG_VARIANT <= 1 && KG_PLAN >= 16 && KG_PLAN <= 21) || (KG_VARIANT == 2 && KG_PLAN >= 4 && KG_PLAN <= 9) || \
-        (KG_VARIANT == 3 && KG_PLAN >= 11 && KG_PLAN <= 14)
+#elif (KG_VARIANT == 0 && KG_PLAN >= 16 && KG_PLAN <= 21) || (KG_VARIANT == 1 && KG_PLAN >= 19 && KG_PLAN <= 24) || \
+        (KG_VARIANT == 2 && KG_PLAN >= 4 && KG_PLAN <= 9) || (KG_VARIANT == 3 && KG_PLAN >= 11 && KG_PLAN <= 14)
 #define KG_COLUMN(tx, j) (tx + (j) / RUN * (WIDE * RUN / WIDTH) + (j) % RUN)
 #define KG_ROW(ty, i) (ty + (i) / RUN * (TALL * RUN / HEIGHT) + (i) % RUN)
 #define KG_VECTORS(size, width) (((size) * STEP / (width) + BLOCK - 1) / BLOCK)
@@ -94,7 +99,8 @@ typedef double T;
 typedef double stored_t;
 #endif
 
-#if (KG_VARIANT <= 1 && (KG_PLAN <= 1 || KG_PLAN == 10 || KG_PLAN == 12 || KG_PLAN == 15)) || \
+#if (KG_VARIANT == 0 && (KG_PLAN <= 1 || KG_PLAN == 10 || KG_PLAN == 12 || KG_PLAN == 15)) || (KG_VARIANT == 1 && \
+        (KG_PLAN <= 1 || KG_PLAN == 10 || KG_PLAN == 12 || KG_PLAN == 15 || KG_PLAN == 18)) || \
         (KG_VARIANT == 3 && KG_PLAN == 0)
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #elif KG_VARIANT == 2
@@ -167,8 +173,8 @@ KG_INLINE void kg_copy_out_T(stored_t *tile, stored_t *rows, int count) {
 }
 #endif
 
-#if (KG_VARIANT <= 1 && (KG_PLAN <= 1 || (KG_PLAN >= 9 && KG_PLAN <= 15))) || \
-        (KG_VARIANT == 3 && (KG_PLAN == 0 || (KG_PLAN >= 5 && KG_PLAN <= 10)))
+#if (KG_VARIANT == 0 && (KG_PLAN <= 1 || (KG_PLAN >= 9 && KG_PLAN <= 15))) || (KG_VARIANT == 1 && (KG_PLAN <= 1 || \
+        (KG_PLAN >= 9 && KG_PLAN <= 18))) || (KG_VARIANT == 3 && (KG_PLAN == 0 || (KG_PLAN >= 5 && KG_PLAN <= 10)))
 // Waits for this thread's copies. Other threads see them after a barrier.
 KG_INLINE void kg_await(void) {
 #if KG_SM >= 80
@@ -177,7 +183,8 @@ KG_INLINE void kg_await(void) {
 }
 #endif
 
-#if KG_VARIANT <= 1 && (KG_PLAN <= 1 || (KG_PLAN >= 9 && KG_PLAN <= 15))
+#if (KG_VARIANT == 0 && (KG_PLAN <= 1 || (KG_PLAN >= 9 && KG_PLAN <= 15))) || \
+        (KG_VARIANT == 1 && (KG_PLAN <= 1 || (KG_PLAN >= 9 && KG_PLAN <= 18)))
 typedef struct { u32 at[4]; } kg_fragment;
 #endif
 
@@ -223,8 +230,8 @@ KG_INLINE kg_fragment kg_fragment_of(uint4 chunk, bool left) {
 }
 #endif
 
-#if (KG_VARIANT <= 1 && (KG_PLAN <= 1 || (KG_PLAN >= 6 && KG_PLAN <= 15))) || \
-        (KG_VARIANT == 3 && (KG_PLAN == 0 || (KG_PLAN >= 5 && KG_PLAN <= 10)))
+#if (KG_VARIANT == 0 && (KG_PLAN <= 1 || (KG_PLAN >= 6 && KG_PLAN <= 15))) || (KG_VARIANT == 1 && (KG_PLAN <= 1 || \
+        (KG_PLAN >= 6 && KG_PLAN <= 18))) || (KG_VARIANT == 3 && (KG_PLAN == 0 || (KG_PLAN >= 5 && KG_PLAN <= 10)))
 template <int bytes> struct alignas(bytes) access_t { u32 at[bytes / 4]; };
 template <> struct access_t<2> { u16 at; };
 template <> struct access_t<1> { u8 at; };
@@ -256,8 +263,8 @@ KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 #endif
 
-#if (KG_VARIANT <= 1 && KG_PLAN >= 2 && KG_PLAN <= 21) || (KG_VARIANT == 2 && KG_PLAN != 10) || \
-        (KG_VARIANT == 3 && KG_PLAN >= 1 && KG_PLAN <= 14)
+#if (KG_VARIANT == 0 && KG_PLAN >= 2 && KG_PLAN <= 21) || (KG_VARIANT == 1 && KG_PLAN >= 2 && KG_PLAN <= 24) || \
+        (KG_VARIANT == 2 && KG_PLAN != 10) || (KG_VARIANT == 3 && KG_PLAN >= 1 && KG_PLAN <= 14)
 // Waits for the pass before this one, and then lets the next one's blocks start, which wait here in turn.
 KG_INLINE void kg_await_pass() {
 #if KG_SM >= 90
@@ -271,8 +278,9 @@ KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes =
 typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
 #endif
 
-#if (KG_VARIANT <= 1 && ((KG_PLAN >= 2 && KG_PLAN <= 5) || (KG_PLAN >= 16 && KG_PLAN <= 21))) || (KG_VARIANT == 2 && \
-        KG_PLAN != 10) || (KG_VARIANT == 3 && ((KG_PLAN >= 1 && KG_PLAN <= 4) || (KG_PLAN >= 11 && KG_PLAN <= 14)))
+#if (KG_VARIANT == 0 && ((KG_PLAN >= 2 && KG_PLAN <= 5) || (KG_PLAN >= 16 && KG_PLAN <= 21))) || (KG_VARIANT == 1 && \
+        ((KG_PLAN >= 2 && KG_PLAN <= 5) || (KG_PLAN >= 19 && KG_PLAN <= 24))) || (KG_VARIANT == 2 && KG_PLAN != 10) || \
+        (KG_VARIANT == 3 && ((KG_PLAN >= 1 && KG_PLAN <= 4) || (KG_PLAN >= 11 && KG_PLAN <= 14)))
 KG_INLINE kg_vector_T kg_load_T(const stored_t *from, bool aligned) {
     kg_vector_T loaded;
     const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
@@ -389,7 +397,8 @@ KG_INLINE void kg_await_sums(T *sums) {
 }
 #endif
 
-#if (KG_VARIANT <= 1 && KG_PLAN >= 6 && KG_PLAN <= 15) || (KG_VARIANT == 3 && KG_PLAN >= 5 && KG_PLAN <= 10)
+#if (KG_VARIANT == 0 && KG_PLAN >= 6 && KG_PLAN <= 15) || (KG_VARIANT == 1 && KG_PLAN >= 6 && KG_PLAN <= 18) || \
+        (KG_VARIANT == 3 && KG_PLAN >= 5 && KG_PLAN <= 10)
 // Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
 #define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
 
@@ -410,8 +419,8 @@ template <int n, class any> KG_INLINE kg_run<any, n> kg_load_run(const any *from
 }
 #endif
 
-#if (KG_VARIANT <= 1 && KG_PLAN >= 6 && KG_PLAN <= 21) || (KG_VARIANT == 2 && KG_PLAN >= 4 && KG_PLAN <= 9) || \
-        (KG_VARIANT == 3 && KG_PLAN >= 5 && KG_PLAN <= 14)
+#if (KG_VARIANT == 0 && KG_PLAN >= 6 && KG_PLAN <= 21) || (KG_VARIANT == 1 && KG_PLAN >= 6 && KG_PLAN <= 24) || \
+        (KG_VARIANT == 2 && KG_PLAN >= 4 && KG_PLAN <= 9) || (KG_VARIANT == 3 && KG_PLAN >= 5 && KG_PLAN <= 14)
 // The compiler may split a plain store into its elements.
 KG_INLINE void kg_store16(void *to, uint4 v) {
     asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(v.x), "r"(v.y), "r"(v.z),
@@ -440,8 +449,8 @@ KG_INLINE void kg_store_T(stored_t *to, kg_vector_T value, bool aligned) {
 }
 #endif
 
-#if (KG_VARIANT <= 1 && KG_PLAN >= 9 && KG_PLAN <= 21) || (KG_VARIANT == 2 && KG_PLAN >= 4 && KG_PLAN <= 9) || \
-        (KG_VARIANT == 3 && KG_PLAN >= 5 && KG_PLAN <= 14)
+#if (KG_VARIANT == 0 && KG_PLAN >= 9 && KG_PLAN <= 21) || (KG_VARIANT == 1 && KG_PLAN >= 9 && KG_PLAN <= 24) || \
+        (KG_VARIANT == 2 && KG_PLAN >= 4 && KG_PLAN <= 9) || (KG_VARIANT == 3 && KG_PLAN >= 5 && KG_PLAN <= 14)
 // Keeps the compiler from working an address out again, in 64 bits, at each use.
 template <class any> KG_INLINE any *kg_pinned(any *p) {
     asm("" : "+l"(p));
@@ -450,14 +459,16 @@ template <class any> KG_INLINE any *kg_pinned(any *p) {
 }
 #endif
 
-#if (KG_VARIANT <= 1 && (KG_PLAN == 9 || KG_PLAN == 11 || (KG_PLAN >= 13 && KG_PLAN <= 14))) || \
+#if (KG_VARIANT == 0 && (KG_PLAN == 9 || KG_PLAN == 11 || (KG_PLAN >= 13 && KG_PLAN <= 14))) || (KG_VARIANT == 1 && \
+        (KG_PLAN == 9 || KG_PLAN == 11 || (KG_PLAN >= 13 && KG_PLAN <= 14) || (KG_PLAN >= 16 && KG_PLAN <= 17))) || \
         (KG_VARIANT == 3 && (KG_PLAN == 5 || KG_PLAN == 7 || KG_PLAN == 9))
 // Starts a copy of 16 bytes, or of zeros.
 KG_INLINE void kg_fetch_chunk(u32 to, const void *from, bool present) {
     asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(to), "l"(from),
             "r"(present ? 16 : 0) : "memory");
 }
-#elif (KG_VARIANT <= 1 && (KG_PLAN == 10 || KG_PLAN == 12 || (KG_PLAN >= 15 && KG_PLAN <= 21))) || \
+#elif (KG_VARIANT == 0 && (KG_PLAN == 10 || KG_PLAN == 12 || (KG_PLAN >= 15 && KG_PLAN <= 21))) || (KG_VARIANT == 1 && \
+        (KG_PLAN == 10 || KG_PLAN == 12 || KG_PLAN == 15 || (KG_PLAN >= 18 && KG_PLAN <= 24))) || \
         (KG_VARIANT == 2 && KG_PLAN >= 4 && KG_PLAN <= 9) || (KG_VARIANT == 3 && KG_PLAN >= 11 && KG_PLAN <= 14)
 // Keeps loads through pinned pointers from being put off until they are needed. The whole warp must reach it.
 #if KG_SM >= 30
@@ -467,12 +478,13 @@ KG_INLINE void kg_fetch_chunk(u32 to, const void *from, bool present) {
 #endif
 #endif
 
-#if (KG_VARIANT <= 1 && (KG_PLAN == 16 || KG_PLAN == 19)) || (KG_VARIANT == 2 && (KG_PLAN == 4 || KG_PLAN == 7))
+#if (KG_VARIANT == 0 && (KG_PLAN == 16 || KG_PLAN == 19)) || (KG_VARIANT == 1 && (KG_PLAN == 19 || KG_PLAN == 22)) || \
+        (KG_VARIANT == 2 && (KG_PLAN == 4 || KG_PLAN == 7))
 typedef u32 kg_inner;
 #endif
 
-#if (KG_VARIANT <= 1 && KG_PLAN >= 16 && KG_PLAN <= 21) || (KG_VARIANT == 2 && KG_PLAN >= 4 && KG_PLAN <= 9) || \
-        (KG_VARIANT == 3 && KG_PLAN >= 11 && KG_PLAN <= 14)
+#if (KG_VARIANT == 0 && KG_PLAN >= 16 && KG_PLAN <= 21) || (KG_VARIANT == 1 && KG_PLAN >= 19 && KG_PLAN <= 24) || \
+        (KG_VARIANT == 2 && KG_PLAN >= 4 && KG_PLAN <= 9) || (KG_VARIANT == 3 && KG_PLAN >= 11 && KG_PLAN <= 14)
 KG_INLINE kg_vector_T kg_load_left_T(const stored_t *from, bool aligned) {
     kg_vector_T loaded;
     const int bytes = aligned ? LEFT_VECTOR * sizeof(*from) : 0;
@@ -484,7 +496,8 @@ KG_INLINE kg_vector_T kg_load_left_T(const stored_t *from, bool aligned) {
 }
 #endif
 
-#if (KG_VARIANT <= 1 && ((KG_PLAN >= 17 && KG_PLAN <= 18) || (KG_PLAN >= 20 && KG_PLAN <= 21))) || (KG_VARIANT == 2 && \
+#if (KG_VARIANT == 0 && ((KG_PLAN >= 17 && KG_PLAN <= 18) || (KG_PLAN >= 20 && KG_PLAN <= 21))) || (KG_VARIANT == 1 && \
+        ((KG_PLAN >= 20 && KG_PLAN <= 21) || (KG_PLAN >= 23 && KG_PLAN <= 24))) || (KG_VARIANT == 2 && \
         ((KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_PLAN >= 8 && KG_PLAN <= 9))) || \
         (KG_VARIANT == 3 && KG_PLAN >= 11 && KG_PLAN <= 14)
 typedef u64 kg_inner;
@@ -511,7 +524,7 @@ KG_INLINE u16 kg_narrow_bf16(float x) {
 KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_bf16(value); }
 #endif
 
-#if KG_VARIANT == 1 && (KG_PLAN <= 1 || (KG_PLAN >= 9 && KG_PLAN <= 15))
+#if KG_VARIANT == 1 && (KG_PLAN <= 1 || (KG_PLAN >= 9 && KG_PLAN <= 18))
 // The same for a fragment or a chunk, in the format of the tensor cores.
 KG_INLINE kg_fragment kg_lifted(kg_fragment x) {
     const u32 lift = (__float_as_uint(KG_LIFT) >> 16) * 0x10001, zero = 0x80008000;
@@ -533,8 +546,8 @@ KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
 }
 #endif
 
-#if KG_VARIANT == 1 && \
-        (KG_PLAN <= 1 || (KG_PLAN >= 6 && KG_PLAN <= 8) || KG_PLAN == 10 || KG_PLAN == 12 || KG_PLAN == 15)
+#if KG_VARIANT == 1 && (KG_PLAN <= 1 || (KG_PLAN >= 6 && KG_PLAN <= 8) || KG_PLAN == 10 || KG_PLAN == 12 || \
+        KG_PLAN == 15 || KG_PLAN == 18)
 // The values, which fit it, in the format of the tensor cores.
 KG_INLINE uint4 kg_chunk(const T *values) {
     kg_run<u32, 4> chunk;
@@ -610,7 +623,7 @@ KG_INLINE void kg_fetch_double(u32 to, const void *from, bool present) {
     asm volatile("cp.async.ca.shared.global.L2::128B [%0], [%1], 8, %2;" ::"r"(to), "l"(from),
             "r"(present ? 8 : 0) : "memory");
 }
-#elif KG_VARIANT <= 1 && KG_PLAN >= 9 && KG_PLAN <= 15
+#elif (KG_VARIANT == 0 && KG_PLAN >= 9 && KG_PLAN <= 15) || (KG_VARIANT == 1 && KG_PLAN >= 9 && KG_PLAN <= 18)
 // Where an element lies in a slice, swizzled so that lanes meet different banks. In panels, which have STEP lines,
 // those run along the outer extent.
 KG_INLINE u32 kg_place(u32 outer, u32 inner, bool panels) {
@@ -645,7 +658,8 @@ KG_INLINE u32 kg_fragment_place(u32 outer, bool left, bool panels) {
 }
 #endif
 
-#if (KG_VARIANT <= 1 && KG_PLAN >= 9 && KG_PLAN <= 15) || (KG_VARIANT == 3 && KG_PLAN >= 5 && KG_PLAN <= 10)
+#if (KG_VARIANT == 0 && KG_PLAN >= 9 && KG_PLAN <= 15) || (KG_VARIANT == 1 && KG_PLAN >= 9 && KG_PLAN <= 18) || \
+        (KG_VARIANT == 3 && KG_PLAN >= 5 && KG_PLAN <= 10)
 // The address so much past a thread's place in a slice, by constants that share no bits with its own.
 // Most of that is then the instruction's offset.
 KG_INLINE u32 kg_further(u32 slice, u32 place, u32 outer, u32 inner, bool panels) {
@@ -654,7 +668,7 @@ KG_INLINE u32 kg_further(u32 slice, u32 place, u32 outer, u32 inner, bool panels
 }
 #endif
 
-#if KG_VARIANT <= 1 && KG_PLAN >= 9 && KG_PLAN <= 15
+#if (KG_VARIANT == 0 && KG_PLAN >= 9 && KG_PLAN <= 15) || (KG_VARIANT == 1 && KG_PLAN >= 9 && KG_PLAN <= 18)
 // Reads a warp's part of step number step, of 4, for 16 rows or columns that start outer past its first.
 KG_INLINE kg_fragment kg_read_fragment(u32 slice, u32 place, u32 outer, int step, bool panels) {
     kg_fragment f;
@@ -693,7 +707,8 @@ KG_INLINE T item_fn(T combined) {
     return dot;
 }
 
-#if (KG_VARIANT <= 1 && ((KG_PLAN >= 2 && KG_PLAN <= 5) || KG_PLAN >= 16)) || KG_VARIANT == 2 || \
+#if (KG_VARIANT == 0 && ((KG_PLAN >= 2 && KG_PLAN <= 5) || KG_PLAN >= 16)) || (KG_VARIANT == 1 && \
+        ((KG_PLAN >= 2 && KG_PLAN <= 5) || KG_PLAN >= 19)) || KG_VARIANT == 2 || \
         (KG_VARIANT == 3 && ((KG_PLAN >= 1 && KG_PLAN <= 4) || KG_PLAN >= 11))
 KG_INLINE T multiplyAdd_fn(T sum, T a, T b) {
     return sum + a * b;
@@ -1476,7 +1491,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_finish(i64 m_
         c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
     }
 }
-#elif KG_VARIANT <= 1 && (KG_PLAN == 9 || KG_PLAN == 11 || (KG_PLAN >= 13 && KG_PLAN <= 14))
+#elif (KG_VARIANT == 0 && (KG_PLAN == 9 || KG_PLAN == 11 || (KG_PLAN >= 13 && KG_PLAN <= 14))) || (KG_VARIANT == 1 && \
+        (KG_PLAN == 9 || KG_PLAN == 11 || (KG_PLAN >= 13 && KG_PLAN <= 14) || (KG_PLAN >= 16 && KG_PLAN <= 17)))
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_warps(i64 m_arg, i64 k_arg, i64 n_arg,
         const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 whole,
@@ -1713,7 +1729,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_warps(i64 m_a
 }
 #endif
 
-#if (KG_VARIANT <= 1 && (KG_PLAN == 9 || KG_PLAN == 11 || (KG_PLAN >= 13 && KG_PLAN <= 14))) || \
+#if (KG_VARIANT == 0 && (KG_PLAN == 9 || KG_PLAN == 11 || (KG_PLAN >= 13 && KG_PLAN <= 14))) || (KG_VARIANT == 1 && \
+        (KG_PLAN == 9 || KG_PLAN == 11 || (KG_PLAN >= 13 && KG_PLAN <= 14) || (KG_PLAN >= 16 && KG_PLAN <= 17))) || \
         (KG_VARIANT == 3 && KG_PLAN >= 5 && KG_PLAN <= 10)
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_finish(i64 m_arg, i64 k_arg, i64 n_arg,
         const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 whole,
@@ -1775,7 +1792,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_finish(i64 m_
         c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
     }
 }
-#elif KG_VARIANT <= 1 && (KG_PLAN == 10 || KG_PLAN == 12 || KG_PLAN == 15)
+#elif (KG_VARIANT == 0 && (KG_PLAN == 10 || KG_PLAN == 12 || KG_PLAN == 15)) || \
+        (KG_VARIANT == 1 && (KG_PLAN == 10 || KG_PLAN == 12 || KG_PLAN == 15 || KG_PLAN == 18))
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) gemm_warps(i64 m_arg, i64 k_arg, i64 n_arg,
         const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 whole,
@@ -2052,7 +2070,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_warps(i64 m_arg, i64 k_
 }
 #endif
 
-#if (KG_VARIANT <= 1 && (KG_PLAN == 10 || KG_PLAN == 12 || (KG_PLAN >= 15 && KG_PLAN <= 21))) || \
+#if (KG_VARIANT == 0 && (KG_PLAN == 10 || KG_PLAN == 12 || (KG_PLAN >= 15 && KG_PLAN <= 21))) || (KG_VARIANT == 1 && \
+        (KG_PLAN == 10 || KG_PLAN == 12 || KG_PLAN == 15 || (KG_PLAN >= 18 && KG_PLAN <= 24))) || \
         (KG_VARIANT == 2 && KG_PLAN >= 4 && KG_PLAN <= 9) || (KG_VARIANT == 3 && KG_PLAN >= 11 && KG_PLAN <= 14)
 extern "C" __global__ void __launch_bounds__(BLOCK) gemm_finish(i64 m_arg, i64 k_arg, i64 n_arg,
         const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 whole,
@@ -2116,7 +2135,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_finish(i64 m_arg, i64 k
 }
 #endif
 
-#if (KG_VARIANT <= 1 && (KG_PLAN == 16 || KG_PLAN == 19)) || (KG_VARIANT == 2 && (KG_PLAN == 4 || KG_PLAN == 7))
+#if (KG_VARIANT == 0 && (KG_PLAN == 16 || KG_PLAN == 19)) || (KG_VARIANT == 1 && (KG_PLAN == 19 || KG_PLAN == 22)) || \
+        (KG_VARIANT == 2 && (KG_PLAN == 4 || KG_PLAN == 7))
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 extern "C" __global__ void __launch_bounds__(BLOCK) gemm_tiles(i64 m_arg, i64 k_arg, i64 n_arg,
@@ -2419,7 +2439,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_tiles(i64 m_arg, i64 k_
         }
     }
 }
-#elif (KG_VARIANT <= 1 && ((KG_PLAN >= 17 && KG_PLAN <= 18) || (KG_PLAN >= 20 && KG_PLAN <= 21))) || \
+#elif (KG_VARIANT == 0 && ((KG_PLAN >= 17 && KG_PLAN <= 18) || (KG_PLAN >= 20 && KG_PLAN <= 21))) || \
+        (KG_VARIANT == 1 && ((KG_PLAN >= 20 && KG_PLAN <= 21) || (KG_PLAN >= 23 && KG_PLAN <= 24))) || \
         (KG_VARIANT == 2 && ((KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_PLAN >= 8 && KG_PLAN <= 9))) || \
         (KG_VARIANT == 3 && KG_PLAN >= 11 && KG_PLAN <= 14)
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
@@ -2742,7 +2763,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_tiles(i64 m_arg, i64 k_
         }
     }
 }
-#elif (KG_VARIANT <= 1 && KG_PLAN == 22) || (KG_VARIANT == 2 && KG_PLAN == 10) || (KG_VARIANT == 3 && KG_PLAN == 15)
+#elif (KG_VARIANT == 0 && KG_PLAN == 22) || (KG_VARIANT == 1 && KG_PLAN == 25) || \
+        (KG_VARIANT == 2 && KG_PLAN == 10) || (KG_VARIANT == 3 && KG_PLAN == 15)
 // A core takes a strip of a few rows, whose sums the compiler can keep in vectors.
 extern "C" __global__ void __launch_bounds__(BLOCK) gemm_loop(i64 m_arg, i64 k_arg, i64 n_arg,
         const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 ROWS,

@@ -2495,11 +2495,11 @@ var kgGemm = launch.Kernel{
 			"max(max(m, n), k) <= 268435455 && k > 0; $tensorCores >= 1 && " +
 			"(k % 8 == 0 && n % 8 == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2)) && " +
 			"($maxDynamic >= 147456 && $items * (ceildiv(m, 128) * ceildiv(n, 256)) >= $units * 2) && " +
-			"max(max(m, n), k) <= 268435455 && k > 0; $tensorCores >= 1 && " +
+			"max(max(m, n), k) <= 268435455 && (k > 0 && k <= 1048576); $tensorCores >= 1 && " +
 			"((m <= 64 || n <= 64 || $items * (ceildiv(m, 128) * ceildiv(n, 128)) * k <= $units * 1024) && " +
 			"(k % 2 == 0 && n % 2 == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2))) && " +
 			"max(max(m, n), k) <= 268435455 && k > 0}",
-		Constants: []string{"LIFTS = {0; 1; 1}", "CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}",
+		Constants: []string{"LIFTS = {0; 0; 1}", "CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}",
 			"TALL = {128; 128; 64}", "WIDE = {256; 256; 64}", "STRIPS = {4; 4; 2}", "WIDTH = {64; 64; 32}",
 			"SLAB = {64; 64; 32}", "VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = {256; 256; 128}",
 			"RESIDENT = {1; 1; 3}", "STAGES = {3; 3; 4}", "EACH = 4"},
@@ -2531,10 +2531,10 @@ var kgGemm = launch.Kernel{
 		When: "{$tensorCores >= 1 && (k % 8 == 0 && n % 8 == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2)) && " +
 			"max(max(m, n), k) <= 268435455 && k > 0; $tensorCores >= 1 && " +
 			"(k % 8 == 0 && n % 8 == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2)) && " +
-			"max(max(m, n), k) <= 268435455 && k > 0; $tensorCores >= 1 && " +
+			"max(max(m, n), k) <= 268435455 && (k > 0 && k <= 1048576); $tensorCores >= 1 && " +
 			"(m <= 64 || n <= 64 || $items * (ceildiv(m, 128) * ceildiv(n, 128)) * k <= $units * 1024) && " +
 			"max(max(m, n), k) <= 268435455 && k > 0}",
-		Constants: []string{"LIFTS = {0; 1; 1}", "CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}",
+		Constants: []string{"LIFTS = {0; 0; 1}", "CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}",
 			"TALL = {128; 128; 64}", "WIDE = {128; 128; 64}", "STRIPS = {4; 4; 2}", "WIDTH = {64; 64; 32}",
 			"SLAB = {64; 64; 32}", "VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 128",
 			"RESIDENT = {2; 2; 3}", "STAGES = {3; 3; 4}", "EACH = 4"},
@@ -2566,56 +2566,95 @@ var kgGemm = launch.Kernel{
 				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
 		},
 	}, {
-		Variants: []int{3},
-		When: "$tensorCores >= 1 && (k % 2 == 0 && n % 2 == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2)) && " +
-			"max(max(m, n), k) <= 268435455 && k > 0",
-		Constants: []string{"LIFTS = 1", "CHUNK = 2", "STEP = 16", "TALL = 128", "WIDE = 128", "STRIPS = 4",
-			"WIDTH = 32", "SLAB = 32", "VECTOR = 2", "RUN = 8192", "BAND = 8", "BLOCK = 256", "RESIDENT = 1",
-			"STAGES = 3", "EACH = 4"},
-		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
-			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "tail = $count % $units",
-			"span = ceildiv(ceildiv($INNER, " +
-				"$cuts($tail, $units, $INNER, 128, min($INNER / 64, $scratchLimit / (max($tail, 1) * 16384 * 8)))), " +
-				"16) * 16", "parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
-			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 16384",
-			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
-		Scratch:  "$pending * 8",
-		Overlaps: true,
-		Passes: []launch.Pass{
-			{Entry: "gemm_warps", Block: "256", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$ROWS", "$COLS",
-					"$INNER"}, Shared: "98304"},
-			{Entry: "gemm_finish", Block: "256",
-				Groups: "($works - $whole) / $parts * ceildiv(16384, 256 / $joiners * 4)",
-				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
-		},
-	}, {
-		Variants: []int{3},
-		When:     "$tensorCores >= 1 && max(max(m, n), k) <= 268435455 && k > 0",
-		Constants: []string{"LIFTS = 1", "CHUNK = 2", "STEP = 16", "TALL = 128", "WIDE = 128", "STRIPS = 4",
-			"WIDTH = 32", "SLAB = 32", "VECTOR = 2", "RUN = 8192", "BAND = 8", "BLOCK = 256", "RESIDENT = 1",
-			"STAGES = 3", "EACH = 4"},
-		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
-			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "tail = $count % $units",
-			"span = ceildiv(ceildiv($INNER, " +
-				"$cuts($tail, $units, $INNER, 128, min($INNER / 64, $scratchLimit / (max($tail, 1) * 16384 * 8)))), " +
-				"16) * 16", "parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
-			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 16384",
-			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
-		Scratch:  "$pending * 8",
-		Overlaps: true,
-		Passes: []launch.Pass{
-			{Entry: "gemm_warps", Block: "256", Groups: "$works",
-				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$ROWS", "$COLS",
-					"$INNER"}, Shared: "98304"},
-			{Entry: "gemm_finish", Block: "256",
-				Groups: "($works - $whole) / $parts * ceildiv(16384, 256 / $joiners * 4)",
-				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
-		},
-	}, {
 		Variants: []int{0, 1},
+		When: "{$tensorCores >= 1 && k >= 8 && max(max(m, n), k) <= 268435455 && k > 0; $tensorCores >= 1 && " +
+			"k >= 8 && max(max(m, n), k) <= 268435455 && (k > 0 && k <= 1048576)}",
+		Constants: []string{"LIFTS = 0", "CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 4",
+			"WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3",
+			"EACH = 4"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
+			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "tail = $count % ($units * 2)",
+			"span = ceildiv(ceildiv($INNER, " +
+				"$cuts($tail, $units * 2, $INNER, 512, " +
+				"min($INNER / 256, where($maxDynamic >= 147456 && " +
+				"$items * (ceildiv(m, 128) * ceildiv(n, 256)) >= $units * 2, 0, $scratchLimit) / " +
+				"(max($tail, 1) * 16384 * 4)))), 64) * 64", "parts = ceildiv($INNER, $span)",
+			"whole = $count - where($parts > 1, $tail, 0)", "works = $count + $tail * ($parts - 1)",
+			"pending = ($works - $whole) * 16384", "joiners = min(min(floorpow2($parts / 8), 256), 8)"},
+		Scratch:  "$pending * 4",
+		Overlaps: true,
+		Passes: []launch.Pass{
+			{Entry: "gemm_warps", Block: "256", Groups: "$works",
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$ROWS", "$COLS",
+					"$INNER"}, Shared: "98304"},
+			{Entry: "gemm_finish", Block: "256",
+				Groups: "($works - $whole) / $parts * ceildiv(16384, 256 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		Variants: []int{1, 3},
+		When: "{$tensorCores >= 1 && (k % 8 == 0 && n % 8 == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2)) && " +
+			"($maxDynamic >= 147456 && $items * (ceildiv(m, 128) * ceildiv(n, 256)) >= $units * 2) && " +
+			"max(max(m, n), k) <= 268435455 && k > 0; $tensorCores >= 1 && " +
+			"(k % 2 == 0 && n % 2 == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2)) && " +
+			"max(max(m, n), k) <= 268435455 && k > 0}",
+		Constants: []string{"LIFTS = 1", "CHUNK = {8; 2}", "STEP = {64; 16}", "TALL = 128", "WIDE = {256; 128}",
+			"STRIPS = 4", "WIDTH = {64; 32}", "SLAB = {64; 32}", "VECTOR = {8; 2}", "RUN = 8192", "BAND = 8",
+			"BLOCK = 256", "RESIDENT = 1", "STAGES = 3", "EACH = 4"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
+			"count = $items * (ceildiv(m, 128) * ceildiv(n, {256; 128}))", "tail = $count % $units",
+			"span = {ceildiv(ceildiv($INNER, " +
+				"$cuts($tail, $units, $INNER, 512, min($INNER / 256, 0 / (max($tail, 1) * 32768 * 4)))), 64) * 64; " +
+				"ceildiv(ceildiv($INNER, $cuts($tail, $units, $INNER, 128, " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * 16384 * 8)))), 16) * 16}",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * {32768; 16384}",
+			"joiners = min(min(floorpow2($parts / 8), 256), 8)"},
+		Scratch:  "$pending * {4; 8}",
+		Overlaps: true,
+		Passes: []launch.Pass{
+			{Entry: "gemm_warps", Block: "256", Groups: "$works",
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$ROWS", "$COLS",
+					"$INNER"}, Shared: "{147456; 98304}"},
+			{Entry: "gemm_finish", Block: "256",
+				Groups: "($works - $whole) / $parts * ceildiv({32768; 16384}, 256 / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		Variants: []int{1, 3},
+		When: "{$tensorCores >= 1 && (k % 8 == 0 && n % 8 == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2)) && " +
+			"max(max(m, n), k) <= 268435455 && k > 0; $tensorCores >= 1 && max(max(m, n), k) <= 268435455 && " +
+			"k > 0}",
+		Constants: []string{"LIFTS = 1", "CHUNK = {8; 2}", "STEP = {64; 16}", "TALL = 128", "WIDE = 128",
+			"STRIPS = 4", "WIDTH = {64; 32}", "SLAB = {64; 32}", "VECTOR = {8; 2}", "RUN = 8192", "BAND = 8",
+			"BLOCK = {128; 256}", "RESIDENT = {2; 1}", "STAGES = 3", "EACH = 4"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",
+			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))",
+			"tail = {$count % ($units * 2); $count % $units}",
+			"span = {ceildiv(ceildiv($INNER, " +
+				"$cuts($tail, $units * 2, $INNER, 512, " +
+				"min($INNER / 256, where($maxDynamic >= 147456 && " +
+				"$items * (ceildiv(m, 128) * ceildiv(n, 256)) >= $units * 2, 0, $scratchLimit) / " +
+				"(max($tail, 1) * 16384 * 4)))), 64) * 64; " +
+				"ceildiv(ceildiv($INNER, $cuts($tail, $units, $INNER, 128, " +
+				"min($INNER / 64, $scratchLimit / (max($tail, 1) * 16384 * 8)))), 16) * 16}",
+			"parts = ceildiv($INNER, $span)", "whole = $count - where($parts > 1, $tail, 0)",
+			"works = $count + $tail * ($parts - 1)", "pending = ($works - $whole) * 16384",
+			"joiners = min(min(floorpow2($parts / 8), {128; 256}), 8)"},
+		Scratch:  "$pending * {4; 8}",
+		Overlaps: true,
+		Passes: []launch.Pass{
+			{Entry: "gemm_warps", Block: "{128; 256}", Groups: "$works",
+				Args: []string{"$rows", "$whole", "$tail", "$span", "$parts", "$pending", "$ROWS", "$COLS",
+					"$INNER"}, Shared: "98304"},
+			{Entry: "gemm_finish", Block: "{128; 256}",
+				Groups: "($works - $whole) / $parts * ceildiv(16384, {128; 256} / $joiners * 4)",
+				Args:   []string{"$rows", "$whole", "$parts", "$pending", "$joiners", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		Variants: []int{1},
 		When:     "$tensorCores >= 1 && k >= 8 && max(max(m, n), k) <= 268435455 && k > 0",
-		Constants: []string{"LIFTS = {0; 1}", "CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 4",
+		Constants: []string{"LIFTS = 1", "CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 4",
 			"WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3",
 			"EACH = 4"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = m",

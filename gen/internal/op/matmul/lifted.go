@@ -12,12 +12,22 @@ const unliftedTerms = 1 << 20
 // mayStayLow reports whether a short enough product on tensor cores needs no lift. An order tells tiny sums apart.
 func (t tensorPlanner) mayStayLow() bool { return t.Left.Name == "bf16" && t.program.Order == nil }
 
-// liftsOnWarps is the condition for mma.sync. There a lift costs less than to watch for a tiny sum beside its partner.
+// stayingLow returns the planner for those products.
+func (t tensorPlanner) stayingLow() tensorPlanner {
+	t.lifts, t.when = formula.Number(0), formula.All(t.when, t.K.Le(unliftedTerms))
+	return t
+}
+
+// mayStayLowOnWarps is the same for mma.sync. There a lift costs less than to watch for a tiny sum beside its partner.
+func (t tensorPlanner) mayStayLowOnWarps() bool {
+	return t.Lifts() && t.mayStayLow() && !slices.ContainsFunc(t.Dots, func(d dot) bool { return len(d.Partners) > 0 })
+}
+
 func (t tensorPlanner) liftsOnWarps() *formula.Formula {
 	switch {
 	case !t.Lifts() || t.Left.Name == "f16":
 		return formula.Number(0)
-	case t.mayStayLow() && !slices.ContainsFunc(t.Dots, func(d dot) bool { return len(d.Partners) > 0 }):
+	case t.mayStayLowOnWarps():
 		return t.under(t.K, unliftedTerms).Not()
 	}
 	return formula.Number(1)
@@ -30,8 +40,7 @@ func (t tensorPlanner) liftingChunks() tensorPlanner {
 		return t
 	}
 	if t.mayStayLow() {
-		t.lifts, t.when = formula.Number(0), formula.All(t.when, t.K.Le(unliftedTerms))
-		return t
+		return t.stayingLow()
 	}
 	t.Factors = slices.Clone(t.Factors)
 	side := t.Factors[len(t.Lefts):]

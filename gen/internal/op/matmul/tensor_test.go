@@ -68,6 +68,15 @@ func TestTensorPlans(t *testing.T) {
 		"$rightStart % 128 == 0 && scratch >= $rightStart + $rightPacked * $items * k * n * 2")
 }
 
+func TestOnlyLongProductsAreLifted(t *testing.T) {
+	plantest.Chooses(t, productOf("bfloat16", "bfloat16", "", "c = dot(a, b)"), map[string]string{
+		"sm_80 m=8192 k=4096,4097,1048576 n=8192 $items=1": "warps LIFTS=0",
+		"sm_80 m=8192 k=1048577,1048584 n=8192 $items=1":   "warps LIFTS=1",
+		"sm_90 m=8192 k=1048576 n=8192 $items=1":           "groups finish LIFTS=0",
+		"sm_90 m=8192 k=1048584 n=8192 $items=1":           "warps LIFTS=1",
+	})
+}
+
 func TestBandsGrowWithTheDots(t *testing.T) {
 	for body, want := range map[string]string{"c = dot(a, b)": "groups BAND=8", "c = dot(a, b) * dot(a, d)": "groups BAND=16"} {
 		plantest.Chooses(t, `op: matmul, sizes: {K: 4096, N: 4096}, args: {a: "in [][1][K]bfloat16", b: "in [K][N]bfloat16",

@@ -29,6 +29,10 @@ func (t tensorPlanner) planWarps() {
 		} else if i+1 < len(shapes) && t.holds(shapes[i+1]) {
 			when = conditions[i]
 		}
+		if shape == warpTuning.crowded && t.varies(t.K) && t.mayStayLowOnWarps() { // only here does a lift hold the products up
+			t.stayingLow().addWarps(shape, when, true)
+			t.stayingLow().addWarps(shape, when, false)
+		}
 		t.addWarps(shape, when, true)
 		t.addWarps(shape, when, false)
 	}
