@@ -42,7 +42,7 @@ func hopperCompiler(t *testing.T) (*nvrtc.Compiler, nvrtc.Target) {
 // for every plan that CUDA may choose. Variants that have the same passes share their plans out.
 func TestGeneratedSourcesCompile(t *testing.T) {
 	c, target := hopperCompiler(t)
-	quick := []string{"--Ofast-compile=max"}
+	quick := []string{"--Ofast-compile=max", "--minimal"}
 	if _, err := c.Compile(driver.Program{Text: "\n", Options: quick}, target); err != nil || *everyPlan { // err before NVRTC 12.9
 		quick = nil
 	}
