@@ -9,6 +9,9 @@ import (
 // Tensor cores lose less than the least bfloat16 in a sum of so many subnormal terms.
 const unliftedTerms = 1 << 20
 
+// hasTinyTerms reports whether a term on tensor cores can be subnormal. That of two float16 values cannot.
+func (t tensorPlanner) hasTinyTerms() bool { return t.Lifts() && t.Left.Name != "f16" }
+
 // mayStayLow reports whether a short enough product on tensor cores needs no lift. An order tells tiny sums apart.
 func (t tensorPlanner) mayStayLow() bool { return t.Left.Name == "bf16" && t.program.Order == nil }
 
@@ -18,14 +21,14 @@ func (t tensorPlanner) stayingLow() tensorPlanner {
 	return t
 }
 
-// mayStayLowOnWarps is the same for mma.sync. There a lift costs less than to watch for a tiny sum beside its partner.
+// mayStayLowOnWarps is mayStayLow for mma.sync. There a lift costs less than to watch for a tiny sum beside its partner.
 func (t tensorPlanner) mayStayLowOnWarps() bool {
 	return t.Lifts() && t.mayStayLow() && !slices.ContainsFunc(t.Dots, func(d dot) bool { return len(d.Partners) > 0 })
 }
 
 func (t tensorPlanner) liftsOnWarps() *formula.Formula {
 	switch {
-	case !t.Lifts() || t.Left.Name == "f16":
+	case !t.hasTinyTerms():
 		return formula.Number(0)
 	case t.mayStayLowOnWarps():
 		return t.under(t.K, unliftedTerms).Not()
@@ -36,7 +39,7 @@ func (t tensorPlanner) liftsOnWarps() *formula.Formula {
 // liftingChunks returns the planner for wgmma, which reads shared memory. So one side is lifted on its way there,
 // if possible one that passes through registers anyway.
 func (t tensorPlanner) liftingChunks() tensorPlanner {
-	if !t.Lifts() || t.Left.Name == "f16" {
+	if !t.hasTinyTerms() {
 		return t
 	}
 	if t.mayStayLow() {

@@ -29,7 +29,7 @@ func (t tensorPlanner) planWarps() {
 		} else if i+1 < len(shapes) && t.holds(shapes[i+1]) {
 			when = conditions[i]
 		}
-		if shape == warpTuning.crowded && t.varies(t.K) && t.mayStayLowOnWarps() { // only here does a lift hold the products up
+		if shape == warpTuning.crowded && t.varies(t.K) && t.mayStayLowOnWarps() { // the smaller shapes keep their lift, to save plans
 			t.stayingLow().addWarps(shape, when, true)
 			t.stayingLow().addWarps(shape, when, false)
 		}
