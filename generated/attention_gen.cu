@@ -35,9 +35,11 @@
 #define TALL 64
 #endif
 
+#define KG_FAINT 7.888609e-31f // 2^-100
 #define KG_HUGE 1.1529215e18f // 2^60
 #define KG_INLINE static __device__ __forceinline__
 #define KG_LIFT 4294967296.0f // 2^32, so that tiny terms keep their digits
+#define KG_LIFT_ROOT 65536.0f
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_SHRINK 5.169879e-26f // 2^-84
@@ -61,16 +63,29 @@ typedef u16 stored_t;
 typedef int i32;
 #endif
 
+#if (KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_VARIANT == 1 && KG_PLAN <= 4) || \
+        (KG_VARIANT == 2 && KG_PLAN <= 1)
+#define KG_VAST 1.0995116e12f // 2^40
+#endif
+
 #if KG_VARIANT != 2 && KG_PLAN <= 2
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
 #define KG_KEY_BYTES (TILE * KEY_PITCH * 2)
 #define KG_STAGE_BYTES (KG_KEY_BYTES + TILE * VALUE_PITCH * 2)
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_STEPS(length) (((length) + 15) / 16)
 #define KG_FOUR(i) "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3])
 #define KG_LOG2E 1.442695041f
-#define KG_HEADROOM 15 // the peak weighs 2^15, so that small weights keep their digits
-#elif KG_VARIANT == 2
+#elif (KG_VARIANT != 2 && KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_VARIANT == 2 && KG_PLAN <= 1)
+#define KG_PEAK_WEIGHT 1.8446744e19f // 2^64
+#endif
+
+#if KG_VARIANT == 2
 typedef float stored_t;
+#elif KG_VARIANT == 0 && KG_PLAN <= 2
+#define KG_HEADROOM 15
+#elif KG_VARIANT == 1 && KG_PLAN <= 2
+#define KG_HEADROOM 64
 #endif
 
 #if KG_VARIANT != 2 && KG_PLAN == 0
@@ -97,11 +112,11 @@ typedef struct { kg_real peak, total; } kg_softmax;
 KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 #define KG_HIDDEN (-kg_inf_T()) // the score of an unseen key
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 
-// A sum of weighted values, and the same times KG_LIFT, which may overflow.
+// A sum of weighted values times KG_LIFT, and the plain sum for when that overflows.
 typedef struct { kg_real plain, lifted; } kg_mean;
 
-#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 KG_INLINE float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
 KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
 KG_INLINE bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
@@ -126,22 +141,32 @@ KG_INLINE kg_softmax kg_join_softmax(kg_softmax a, kg_softmax b) {
     return both;
 }
 
-// The share that some keys have of the weight of all.
+// The share that some keys have of the weight of all. Below KG_FAINT, it is minus the root of that times KG_LIFT.
 KG_INLINE kg_real kg_portion(kg_softmax some, kg_softmax all) {
-    return all.total == 0 ? 0 : some.total * kg_weight(some.peak, all.peak) / all.total;
+    if (all.total == 0) return 0;
+    const kg_real ratio = some.total / all.total, share = ratio * kg_weight(some.peak, all.peak);
+    if (!(share < KG_FAINT) || some.peak == KG_HIDDEN) return share;
+    const kg_real fourth = exp((some.peak - all.peak) / 4);
+    return fourth * -KG_LIFT_ROOT * fourth * sqrt(ratio);
 }
 
-KG_INLINE kg_mean kg_mean_with(kg_mean sum, kg_real weight, kg_mean term) {
-    sum.plain += weight * term.plain, sum.lifted += weight * term.lifted;
+// A faint share adds nothing that shows in the plain sum, but for an infinity or NaN.
+KG_INLINE kg_mean kg_mean_with(kg_mean sum, kg_real share, kg_real value) {
+    const bool faint = share <= 0;
+    sum.plain += value * (faint ? 1.1754944e-38f : share);
+    sum.lifted += value * (faint ? share : 1) * (faint ? share : share * KG_LIFT);
     return sum;
 }
 
-KG_INLINE kg_mean kg_mean_of(kg_real value) {
-    const kg_mean mean = {value, value * KG_LIFT};
-    return mean;
-}
-
 KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
+
+KG_INLINE kg_mean kg_mean_after(kg_mean sum, kg_real share, kg_mean earlier) {
+    if (!kg_isfinite_T(earlier.lifted)) return kg_mean_with(sum, share, earlier.plain);
+    const kg_real root = share * (1 / KG_LIFT_ROOT);
+    sum.plain += share < 0 ? 0 : earlier.plain * share;
+    sum.lifted += share < 0 ? earlier.lifted * root * root : earlier.lifted * share;
+    return sum;
+}
 
 KG_INLINE kg_real kg_mean_value(kg_mean mean) {
     return kg_isfinite_T(mean.lifted) ? mean.lifted * (1 / KG_LIFT) : mean.plain;
@@ -151,9 +176,11 @@ KG_INLINE kg_real kg_mean_value(kg_mean mean) {
 struct alignas(64) kg_tensor_map { u64 opaque[16]; };
 
 typedef struct {
-    u64 full[2], empty[2]; // the barriers of its keys and of its values
-    i64 tile;              // where that starts, or -1
+    u64 full[2], empty[2], surveyed; // the barriers of its keys and of its values
+    i64 tile;                        // where that starts, or -1
     u32 whole, nextWork;
+    int follows;       // 1 if the work has more values, 0 if these are its last, and -1 if there are none
+    float greatest[3]; // of a work's values, at its last
 } kg_stage;
 
 KG_INLINE void kg_open_barrier(u64 *barrier, u32 arrivals) {
@@ -165,6 +192,10 @@ KG_INLINE void kg_open_barrier(u64 *barrier, u32 arrivals) {
 KG_INLINE void kg_pass_barrier(u64 *barrier, u32 parity) {
     asm volatile("{ .reg .pred p; again: mbarrier.try_wait.parity.shared::cta.b64 p, [%0], %1; @!p bra again; }"
             ::"r"(KG_SHARED_ADDRESS(barrier)), "r"(parity) : "memory");
+}
+
+KG_INLINE void kg_arrive_here(u64 *barrier) {
+    asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(KG_SHARED_ADDRESS(barrier)) : "memory");
 }
 
 KG_INLINE void kg_expect_bytes(u64 *barrier, u32 bytes) {
@@ -195,10 +226,6 @@ KG_INLINE void kg_store_chunk(u32 to, uint4 chunk, bool present) {
 KG_INLINE void kg_publish(void) {
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
     __syncwarp();
-}
-
-KG_INLINE void kg_arrive_here(u64 *barrier) {
-    asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(KG_SHARED_ADDRESS(barrier)) : "memory");
 }
 
 KG_INLINE void kg_pass_turn(int warp) {
@@ -343,11 +370,37 @@ KG_INLINE void kg_store_T(stored_t *to, kg_vector_T value, bool aligned) {
 }
 #endif
 
-#if (KG_VARIANT != 2 && KG_PLAN <= 4) || (KG_VARIANT == 2 && KG_PLAN <= 1)
-KG_INLINE i32 kg_where_i32(bool c, i32 a, i32 b) { return c ? a : b; }
+#if KG_VARIANT == 0
+extern "C" __device__ float __nv_half2float(u16); // unlike inline PTX, lets the compiler merge what follows
+KG_INLINE float kg_widen_f16(u16 stored) { return __nv_half2float(stored); }
+
+// Rounds to nearest even.
+KG_INLINE u16 kg_narrow_f16(float x) {
+    u16 stored;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(stored) : "f"(x));
+    return stored;
+}
+
+KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
+KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_f16(stored); }
 #endif
 
 #if KG_VARIANT == 0 && KG_PLAN <= 2
+// Joins the magnitudes of a chunk in shared memory to a pair of greatest ones.
+KG_INLINE u32 kg_greatest(u32 pair, u32 chunk) {
+    u32 words[4];
+    asm volatile("ld.shared.v4.u32 {%0, %1, %2, %3}, [%4];" : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]),
+            "=r"(words[3]) : "r"(chunk) : "memory");
+    KG_UNROLL for (const u32 word : words) {
+        asm("{ .reg .b32 x; abs.f16x2 x, %1; max.f16x2 %0, %0, x; }" : "+r"(pair) : "r"(word));
+    }
+    return pair;
+}
+
+KG_INLINE float kg_greatest_in_warp(u32 pair) {
+    return kg_widen_f16(__reduce_max_sync(~0u, KG_MAX(pair & 0xffff, pair >> 16)));
+}
+
 // The values, which fit it, in the format of the tensor cores.
 KG_INLINE uint4 kg_chunk(const T *values) {
     kg_run<u32, 4> chunk;
@@ -359,20 +412,8 @@ KG_INLINE uint4 kg_chunk(const T *values) {
 }
 #endif
 
-#if KG_VARIANT == 0
-// Rounds to nearest even.
-KG_INLINE u16 kg_narrow_f16(float x) {
-    u16 stored;
-    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(stored) : "f"(x));
-    return stored;
-}
-
-KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
-
-extern "C" __device__ float __nv_half2float(u16); // unlike inline PTX, lets the compiler merge what follows
-KG_INLINE float kg_widen_f16(u16 stored) { return __nv_half2float(stored); }
-
-KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_f16(stored); }
+#if (KG_VARIANT != 2 && KG_PLAN <= 4) || (KG_VARIANT == 2 && KG_PLAN <= 1)
+KG_INLINE i32 kg_where_i32(bool c, i32 a, i32 b) { return c ? a : b; }
 #endif
 
 #if (KG_VARIANT != 2 && KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_VARIANT == 2 && KG_PLAN <= 1)
@@ -389,23 +430,21 @@ typedef struct {
     u32 unsound;
 } kg_tile_room;
 
+// kg_weight times KG_PEAK_WEIGHT, where the first alone would underflow too.
+KG_INLINE float kg_lifted_weight(float score, float peak) {
+    const float gap = score - (peak > KG_HIDDEN ? peak : 0);
+    return exp(gap < -64 ? gap + 64 : gap) * (gap < -64 ? 1.60381089e-28f * KG_PEAK_WEIGHT : KG_PEAK_WEIGHT);
+}
+
 // Returns what was there.
 KG_INLINE u32 kg_add_shared_u32(u32 *to, u32 value) {
     return atomicAdd((u32 *)to, (u32)value);
 }
-#elif KG_VARIANT == 1 && KG_PLAN <= 2
-// The values, which fit it, in the format of the tensor cores.
-KG_INLINE uint4 kg_chunk(const T *values) {
-    kg_run<u32, 4> chunk;
-    KG_UNROLL for (int j = 0; j < 4; j++, values += CHUNK / 4) {
-        asm("cvt.rn.bf16x2.f32 %0, %2, %1;" : "=r"(chunk.at[j]) : "f"(values[0]), "f"(values[1]));
-    }
-    const u32 *words = chunk.accesses->at;
-    return {words[0], words[1], words[2], words[3]};
-}
 #endif
 
 #if KG_VARIANT == 1
+KG_INLINE float kg_widen_bf16(u16 stored) { return kg_frombits_f32((u32)stored << 16); }
+
 // Rounds to nearest even.
 KG_INLINE u16 kg_narrow_bf16(float x) {
     u16 stored;
@@ -419,8 +458,34 @@ KG_INLINE u16 kg_narrow_bf16(float x) {
 }
 
 KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_bf16(value); }
-KG_INLINE float kg_widen_bf16(u16 stored) { return kg_frombits_f32((u32)stored << 16); }
 KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_bf16(stored); }
+#endif
+
+#if KG_VARIANT == 1 && KG_PLAN <= 2
+// Joins the magnitudes of a chunk in shared memory to a pair of greatest ones.
+KG_INLINE u32 kg_greatest(u32 pair, u32 chunk) {
+    u32 words[4];
+    asm volatile("ld.shared.v4.u32 {%0, %1, %2, %3}, [%4];" : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]),
+            "=r"(words[3]) : "r"(chunk) : "memory");
+    KG_UNROLL for (const u32 word : words) {
+        asm("{ .reg .b32 x; abs.bf16x2 x, %1; max.bf16x2 %0, %0, x; }" : "+r"(pair) : "r"(word));
+    }
+    return pair;
+}
+
+KG_INLINE float kg_greatest_in_warp(u32 pair) {
+    return kg_widen_bf16(__reduce_max_sync(~0u, KG_MAX(pair & 0xffff, pair >> 16)));
+}
+
+// The values, which fit it, in the format of the tensor cores.
+KG_INLINE uint4 kg_chunk(const T *values) {
+    kg_run<u32, 4> chunk;
+    KG_UNROLL for (int j = 0; j < 4; j++, values += CHUNK / 4) {
+        asm("cvt.rn.bf16x2.f32 %0, %2, %1;" : "=r"(chunk.at[j]) : "f"(values[0]), "f"(values[1]));
+    }
+    const u32 *words = chunk.accesses->at;
+    return {words[0], words[1], words[2], words[3]};
+}
 #elif KG_VARIANT == 2
 KG_INLINE T kg_from_T(stored_t stored) { return stored; }
 KG_INLINE stored_t kg_to_T(T value) { return value; }
@@ -560,7 +625,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_clear(i6
     u32 *drawn = (u32 *)(scratch + counterStart);
     if (thread == 0) *drawn = 0;
 }
+#endif
 
+#if KG_VARIANT == 0 && KG_PLAN == 0
 // One warp has tensor maps copy the tiles. Two warp groups take turns to multiply them and to take their softmax.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i64 m_arg, i64 n_arg,
         const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ keys_buf,
@@ -603,12 +670,32 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
     } else if (thread < TEAM + 2 * STAGES) {
         kg_open_barrier(stages[lane / 2].full + lane % 2, 1);
         kg_open_barrier(stages[lane / 2].empty + lane % 2, TEAM / 32);
+        if (lane % 2) kg_open_barrier(&stages[lane / 2].surveyed, 3);
         if (lane == 0) kg_open_barrier(&landed, 1);
     }
     __syncthreads();
     if (warp >= TEAM / 32) {
         asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(PRODUCER_REGISTERS));
-        for (u32 landings = 0; warp == TEAM / 32 && work < works;) {
+        if (warp > TEAM / 32) {
+            for (u32 pair = 0;; valuesUsed++) {
+                kg_stage &own = stages[valuesUsed % STAGES];
+                kg_pass_barrier(own.full + 1, valuesUsed / STAGES % 2);
+                const int follows = own.follows, chunks = TILE * VALUE_PITCH / CHUNK, mine = thread - TEAM - 32;
+                if (follows < 0) return;
+                const u32 values = firstStage + valuesUsed % STAGES * KG_STAGE_BYTES + KG_KEY_BYTES + mine * 16;
+                KG_UNROLL for (int i = 0; i < chunks; i += 96) {
+                    if (i + 96 <= chunks || i + mine < chunks) pair = kg_greatest(pair, values + i * 16);
+                }
+                if (!follows) {
+                    const float greatest = kg_greatest_in_warp(pair);
+                    if (lane == 0) own.greatest[mine / 32] = greatest;
+                    pair = 0;
+                }
+                __syncwarp();
+                if (lane == 0) kg_arrive_here(&own.surveyed);
+            }
+        }
+        for (u32 landings = 0; work < works;) {
             const u32 part = (u32)work % (u32)parts, task = (u32)work / (u32)parts;
             const u32 later = (u32)(pairs * strips) - 1 - task / (u32)slices;
             const u32 band = later / (u32)(banded * strips) * (u32)banded, within = later - band * (u32)strips;
@@ -669,11 +756,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
                 }
                 if (tile >= 0) {
                     kg_stage &own = stages[valuesUsed % STAGES];
-                    const u32 values = firstStage + valuesUsed % STAGES * KG_STAGE_BYTES + KG_KEY_BYTES;
+                    kg_pass_barrier(&own.surveyed, ~(valuesUsed / STAGES) % 2);
+                    kg_pass_barrier(own.empty + 1, ~(valuesUsed / STAGES) % 2);
+                    if (lane == 0) own.follows = next >= 0;
+                    const u32 values = firstStage + valuesUsed++ % STAGES * KG_STAGE_BYTES + KG_KEY_BYTES;
                     u32 anyUnseen = 0;
                     KG_UNROLL for (int word = 0; word < TILE / 32; word++) anyUnseen |= unseen[word];
                     u64 *arrival = anyUnseen ? &landed : own.full + 1;
-                    kg_pass_barrier(own.empty + 1, ~(valuesUsed++ / STAGES) % 2);
                     if (lane == 0) {
                         kg_expect_bytes(arrival, TILE * VALUE_PITCH * 2);
                         KG_UNROLL for (int box = 0; box < TILE * VALUE_PITCH / 4096; box++) {
@@ -701,6 +790,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
             } while (tile >= 0);
             work = __shfl_sync(~0u, nextWork, 0);
         }
+        kg_stage &own = stages[valuesUsed % STAGES];
+        kg_pass_barrier(&own.surveyed, ~(valuesUsed / STAGES) % 2);
+        kg_pass_barrier(own.empty + 1, ~(valuesUsed / STAGES) % 2);
+        if (lane == 0) own.follows = -1;
+        if (lane == 0) kg_arrive_here(own.full + 1);
         return; // later barriers wait only for the threads that are left
     }
     asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(CONSUMER_REGISTERS));
@@ -716,6 +810,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
         const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
         float sums[VALUE_PITCH / 2] = {}, peaks[2] = {KG_HIDDEN, KG_HIDDEN}, totals[2] = {};
         uint4 weights[TILE / 16] = {};
+        float tops[2] = {KG_HIDDEN, KG_HIDDEN}, spans[2] = {};
         i64 tile;
         asm volatile("cp.async.wait_all;" ::: "memory");
         kg_publish();
@@ -782,20 +877,27 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
                 }
             }
             float kept[2];
+            bool twice[2] = {};
             KG_UNROLL for (int h = 0; h < 2; h++) {
-                float peak = peaks[h], total = 0;
+                float peak = KG_HIDDEN, total = 0;
                 KG_UNROLL for (int i = 2 * h; i < TILE / 2; i += 4) peak = fmaxf(peak, fmaxf(scores[i], scores[i + 1]));
                 KG_UNROLL for (int other = 1; other < 4; other *= 2)
                         peak = fmaxf(peak, __shfl_xor_sync(~0u, peak, other));
-                const float exponent = kg_exponent(peak);
-                kept[h] = kg_power(fmaf(peaks[h], KG_LOG2E, -KG_HEADROOM) - exponent);
+                tops[h] = fmaxf(tops[h], fmaxf(peak, peaks[h])), peak = fmaxf(peak, tops[h] - 28);
+                const float exponent = kg_exponent(peak), rise = exponent - fmaf(peaks[h], KG_LOG2E, -KG_HEADROOM);
+                kept[h] = kg_power(-rise), spans[h] = fmaf(spans[h], kept[h], 1);
+                totals[h] *= kept[h];
                 KG_UNROLL for (int i = 0; i < TILE / 4; i++) {
                     float &score = scores[i / 2 * 4 + h * 2 + i % 2];
                     total += score = kg_power(fmaf(score, KG_LOG2E, -exponent));
                 }
-                peaks[h] = peak, totals[h] = totals[h] * kept[h] + total;
+                peaks[h] = peak, totals[h] += total;
             }
             KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) sums[i] *= kept[i / 2 % 2];
+            if (kg_unlikely_bool(__any_sync(~0u, twice[0] || twice[1]))) {
+                KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++)
+                        sums[i] *= twice[i / 2 % 2] ? kept[i / 2 % 2] : 1;
+            }
             KG_UNROLL for (int step = 0; step < TILE / 16; step++) weights[step] = kg_chunk(scores + 8 * step);
             kg_pass_barrier(stages[keysUsed % STAGES].full, keysUsed / STAGES % 2);
             tile = stages[keysUsed % STAGES].tile;
@@ -868,24 +970,31 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
                 }
             }
             float kept[2];
+            bool twice[2] = {};
             KG_UNROLL for (int h = 0; h < 2; h++) {
-                float peak = peaks[h], total = 0;
+                float peak = KG_HIDDEN, total = 0;
                 KG_UNROLL for (int i = 2 * h; i < TILE / 2; i += 4) peak = fmaxf(peak, fmaxf(scores[i], scores[i + 1]));
                 KG_UNROLL for (int other = 1; other < 4; other *= 2)
                         peak = fmaxf(peak, __shfl_xor_sync(~0u, peak, other));
-                const float exponent = kg_exponent(peak);
-                kept[h] = kg_power(fmaf(peaks[h], KG_LOG2E, -KG_HEADROOM) - exponent);
+                tops[h] = fmaxf(tops[h], fmaxf(peak, peaks[h])), peak = fmaxf(peak, tops[h] - 28);
+                const float exponent = kg_exponent(peak), rise = exponent - fmaf(peaks[h], KG_LOG2E, -KG_HEADROOM);
+                kept[h] = kg_power(-rise), spans[h] = fmaf(spans[h], kept[h], 1);
+                totals[h] *= kept[h];
                 KG_UNROLL for (int i = 0; i < TILE / 4; i++) {
                     float &score = scores[i / 2 * 4 + h * 2 + i % 2];
                     total += score = kg_power(fmaf(score, KG_LOG2E, -exponent));
                 }
-                peaks[h] = peak, totals[h] = totals[h] * kept[h] + total;
+                peaks[h] = peak, totals[h] += total;
             }
             asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
             kg_settle(sums);
             if (lane == 0) kg_arrive_here(stages[valuesUsed % STAGES].empty + 1);
             valuesUsed++;
             KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) sums[i] *= kept[i / 2 % 2];
+            if (kg_unlikely_bool(__any_sync(~0u, twice[0] || twice[1]))) {
+                KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++)
+                        sums[i] *= twice[i / 2 % 2] ? kept[i / 2 % 2] : 1;
+            }
             KG_UNROLL for (int step = 0; step < TILE / 16; step++) weights[step] = kg_chunk(scores + 8 * step);
             kg_pass_barrier(stages[keysUsed % STAGES].full, keysUsed / STAGES % 2);
             tile = stages[keysUsed % STAGES].tile;
@@ -893,6 +1002,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
         const u32 nextWork = __shfl_sync(~0u, stages[keysUsed % STAGES].nextWork, 0);
         if (lane == 0) kg_arrive_here(stages[keysUsed % STAGES].empty);
         keysUsed++;
+        float greatest = 0;
         kg_take_turn(warp); // after which no product reads the queries
         if (any) {
             kg_pass_barrier(stages[valuesUsed % STAGES].full + 1, valuesUsed / STAGES % 2);
@@ -921,6 +1031,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
                     kg_fetch_chunk(to, queries_buf + line * INNER + (d < INNER ? d : 0), d < INNER);
                 }
             }
+            kg_pass_barrier(&stages[valuesUsed % STAGES].surveyed, valuesUsed / STAGES % 2);
+            KG_UNROLL for (const float part : stages[valuesUsed % STAGES].greatest) greatest = fmaxf(greatest, part);
+            __syncwarp();
             asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
             kg_settle(sums);
             if (lane == 0) kg_arrive_here(stages[valuesUsed % STAGES].empty + 1);
@@ -952,7 +1065,15 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
             zeros[h] = fmaf(totals[h], 0, zeros[h]);
             if (peaks[h] > KG_HIDDEN && !(fabsf(peaks[h]) < 4e6f)) zeros[h] = 1; // kg_exponent would round too coarsely
         }
-        const bool sound = zeros[0] + zeros[1] + (zeros[2] + zeros[3]) == 0;
+        bool doubtful = false;
+        KG_UNROLL for (int h = 0; h < 2; h++) {
+            const float doubt = spans[h] * greatest * (TILE / 33554432.0f);
+            if (!(peaks[h] > KG_HIDDEN && doubt > totals[h] / 8388608)) continue;
+            KG_UNROLL for (int i = 0; i < WIDE / 4; i++) {
+                doubtful |= fabsf(sums[i / 2 * 4 + h * 2 + i % 2]) < doubt * 512;
+            }
+        }
+        const bool sound = !doubtful && zeros[0] + zeros[1] + (zeros[2] + zeros[3]) == 0;
         if (__all_sync(~0u, sound)) {
             float units[2];
             KG_UNROLL for (int h = 0; h < 2; h++) {
@@ -1120,12 +1241,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
                                 value = value_fn(kg_from_T(values_buf[entry * WIDE + column]));
                             }
                             KG_UNROLL for (int r = 0; r < FEW; r++) {
-                                if (rows >> r & 1)
-                                        fresh[r] = kg_mean_with(fresh[r], room->weights[i][r], kg_mean_of(value));
+                                if (rows >> r & 1) fresh[r] = kg_mean_with(fresh[r], room->weights[i][r], value);
                             }
                         }
                         KG_UNROLL for (int r = 0; r < FEW; r++)
-                                sums[r] = kg_mean_with(fresh[r], room->kept[r], sums[r]);
+                                sums[r] = kg_mean_after(fresh[r], room->kept[r], sums[r]);
                         __syncthreads();
                     }
                     KG_UNROLL for (int r = 0; r < FEW; r++) room->weights[thread][r] = kg_mean_value(sums[r]);
@@ -1168,7 +1288,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_join(i64
     kg_mean mean = {0, 0};
     #pragma unroll 4
     for (i64 i = line * parts; i < (line + 1) * parts; i++) {
-        mean = kg_mean_with(mean, kg_portion(softmaxes[i], all), kg_mean_of(partials[i * WIDE + column]));
+        mean = kg_mean_with(mean, kg_portion(softmaxes[i], all), partials[i * WIDE + column]);
     }
     const kg_real combined1 = kg_mean_value(mean);
     const i64 item = line * WIDE + column;
@@ -1176,7 +1296,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_join(i64
 }
 #endif
 
-#if KG_VARIANT != 2 && KG_PLAN == 1
+#if KG_VARIANT == 0 && KG_PLAN == 1
 // One warp has all rows of a group, and streams its part of the keys through shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i64 m_arg, i64 n_arg,
         const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ keys_buf,
@@ -1212,8 +1332,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
     }
     float sums[VALUE_PITCH / 2] = {}, peaks[2] = {KG_HIDDEN, KG_HIDDEN}, totals[2] = {};
     uint4 weights[TILE / 16] = {};
+    float tops[2] = {KG_HIDDEN, KG_HIDDEN}, spans[2] = {};
     i64 bounded = 0, tile = -1;
-    u32 pending = 0, wholes = 0, filling = firstStage, ready = firstStage;
+    u32 pending = 0, wholes = 0, filling = firstStage, ready = firstStage, surveyed = 0;
     bool whole = false;
     for (;;) {
         i64 next = -1;
@@ -1319,27 +1440,44 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
                 }
             }
             float kept[2];
+            bool twice[2] = {};
             KG_UNROLL for (int h = 0; h < 2; h++) {
-                float peak = peaks[h], total = 0;
+                float peak = KG_HIDDEN, total = 0;
                 KG_UNROLL for (int i = 2 * h; i < TILE / 2; i += 4) peak = fmaxf(peak, fmaxf(scores[i], scores[i + 1]));
                 KG_UNROLL for (int other = 1; other < 4; other *= 2)
                         peak = fmaxf(peak, __shfl_xor_sync(~0u, peak, other));
-                const float exponent = kg_exponent(peak);
-                kept[h] = kg_power(fmaf(peaks[h], KG_LOG2E, -KG_HEADROOM) - exponent);
+                tops[h] = fmaxf(tops[h], fmaxf(peak, peaks[h])), peak = fmaxf(peak, tops[h] - 28);
+                const float exponent = kg_exponent(peak), rise = exponent - fmaf(peaks[h], KG_LOG2E, -KG_HEADROOM);
+                kept[h] = kg_power(-rise), spans[h] = fmaf(spans[h], kept[h], 1);
+                totals[h] *= kept[h];
                 KG_UNROLL for (int i = 0; i < TILE / 4; i++) {
                     float &score = scores[i / 2 * 4 + h * 2 + i % 2];
                     total += score = kg_power(fmaf(score, KG_LOG2E, -exponent));
                 }
-                peaks[h] = peak, totals[h] = totals[h] * kept[h] + total;
+                peaks[h] = peak, totals[h] += total;
             }
             KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) sums[i] *= kept[i / 2 % 2];
+            if (kg_unlikely_bool(__any_sync(~0u, twice[0] || twice[1]))) {
+                KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++)
+                        sums[i] *= twice[i / 2 % 2] ? kept[i / 2 % 2] : 1;
+            }
             KG_UNROLL for (int step = 0; step < TILE / 16; step++) weights[step] = kg_chunk(scores + 8 * step);
             kg_multiply<KG_STEPS(WIDE) * 16, TILE / 16, true>(sums, weights, ready + KG_KEY_BYTES);
+            const u32 chunks = VALUE_PITCH / CHUNK, d = (u32)thread % chunks * CHUNK, own = (u32)thread / chunks;
+            const u32 slice = ready + KG_KEY_BYTES + d / STEP * TILE * 128, place = kg_place(own, d % STEP, false);
+            KG_UNROLL for (int i = 0; i < TILE && d < WIDE; i += BLOCK / chunks) {
+                surveyed = kg_greatest(surveyed, kg_further(slice, place, i, 0, false));
+            }
         }
         if (next < 0) break;
         tile = next, whole = nextWhole, ready = filling;
         filling = filling == firstStage + (STAGES - 1) * KG_STAGE_BYTES ? firstStage : filling + KG_STAGE_BYTES;
     }
+    __shared__ float greatests[BLOCK / 32];
+    float greatest = kg_greatest_in_warp(surveyed);
+    if (lane == 0) greatests[warp] = greatest;
+    __syncthreads();
+    KG_UNROLL for (const float other : greatests) greatest = fmaxf(greatest, other);
     float zeros[4] = {}; // unless something is not finite
     KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) zeros[i % 4] = fmaf(sums[i], 0, zeros[i % 4]);
     KG_UNROLL for (int h = 0; h < 2; h++) {
@@ -1347,7 +1485,15 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
         zeros[h] = fmaf(totals[h], 0, zeros[h]);
         if (peaks[h] > KG_HIDDEN && !(fabsf(peaks[h]) < 4e6f)) zeros[h] = 1; // kg_exponent would round too coarsely
     }
-    const bool sound = zeros[0] + zeros[1] + (zeros[2] + zeros[3]) == 0;
+    bool doubtful = false;
+    KG_UNROLL for (int h = 0; h < 2; h++) {
+        const float doubt = spans[h] * greatest * (TILE / 33554432.0f);
+        if (!(peaks[h] > KG_HIDDEN && doubt > totals[h] / 8388608)) continue;
+        KG_UNROLL for (int i = 0; i < WIDE / 4; i++) {
+            doubtful |= fabsf(sums[i / 2 * 4 + h * 2 + i % 2]) < doubt * 512;
+        }
+    }
+    const bool sound = !doubtful && zeros[0] + zeros[1] + (zeros[2] + zeros[3]) == 0;
     if (__syncthreads_and(sound)) {
         float *slab = (float *)ring + warp * 16 * SLAB;
         float units[2];
@@ -1501,10 +1647,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
                         value = value_fn(kg_from_T(values_buf[entry * WIDE + column]));
                     }
                     KG_UNROLL for (int r = 0; r < FEW; r++) {
-                        if (rows >> r & 1) fresh[r] = kg_mean_with(fresh[r], room->weights[i][r], kg_mean_of(value));
+                        if (rows >> r & 1) fresh[r] = kg_mean_with(fresh[r], room->weights[i][r], value);
                     }
                 }
-                KG_UNROLL for (int r = 0; r < FEW; r++) sums[r] = kg_mean_with(fresh[r], room->kept[r], sums[r]);
+                KG_UNROLL for (int r = 0; r < FEW; r++) sums[r] = kg_mean_after(fresh[r], room->kept[r], sums[r]);
                 __syncthreads();
             }
             KG_UNROLL for (int r = 0; r < FEW; r++) room->weights[thread][r] = kg_mean_value(sums[r]);
@@ -1525,7 +1671,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
         }
     }
 }
-#elif KG_VARIANT != 2 && KG_PLAN == 2
+#elif KG_VARIANT == 0 && KG_PLAN == 2
 // Each warp has 16 rows, and all share the tiles of keys that stream through shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i64 m_arg, i64 n_arg,
         const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ keys_buf,
@@ -1561,8 +1707,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
     }
     float sums[VALUE_PITCH / 2] = {}, peaks[2] = {KG_HIDDEN, KG_HIDDEN}, totals[2] = {};
     uint4 weights[TILE / 16] = {};
+    float tops[2] = {KG_HIDDEN, KG_HIDDEN}, spans[2] = {};
     i64 bounded = 0, tile = -1;
-    u32 pending = 0, wholes = 0, filling = firstStage, ready = firstStage;
+    u32 pending = 0, wholes = 0, filling = firstStage, ready = firstStage, surveyed = 0;
     bool whole = false;
     for (;;) {
         i64 next = -1;
@@ -1668,27 +1815,44 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
                 }
             }
             float kept[2];
+            bool twice[2] = {};
             KG_UNROLL for (int h = 0; h < 2; h++) {
-                float peak = peaks[h], total = 0;
+                float peak = KG_HIDDEN, total = 0;
                 KG_UNROLL for (int i = 2 * h; i < TILE / 2; i += 4) peak = fmaxf(peak, fmaxf(scores[i], scores[i + 1]));
                 KG_UNROLL for (int other = 1; other < 4; other *= 2)
                         peak = fmaxf(peak, __shfl_xor_sync(~0u, peak, other));
-                const float exponent = kg_exponent(peak);
-                kept[h] = kg_power(fmaf(peaks[h], KG_LOG2E, -KG_HEADROOM) - exponent);
+                tops[h] = fmaxf(tops[h], fmaxf(peak, peaks[h])), peak = fmaxf(peak, tops[h] - 28);
+                const float exponent = kg_exponent(peak), rise = exponent - fmaf(peaks[h], KG_LOG2E, -KG_HEADROOM);
+                kept[h] = kg_power(-rise), spans[h] = fmaf(spans[h], kept[h], 1);
+                totals[h] *= kept[h];
                 KG_UNROLL for (int i = 0; i < TILE / 4; i++) {
                     float &score = scores[i / 2 * 4 + h * 2 + i % 2];
                     total += score = kg_power(fmaf(score, KG_LOG2E, -exponent));
                 }
-                peaks[h] = peak, totals[h] = totals[h] * kept[h] + total;
+                peaks[h] = peak, totals[h] += total;
             }
             KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) sums[i] *= kept[i / 2 % 2];
+            if (kg_unlikely_bool(__any_sync(~0u, twice[0] || twice[1]))) {
+                KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++)
+                        sums[i] *= twice[i / 2 % 2] ? kept[i / 2 % 2] : 1;
+            }
             KG_UNROLL for (int step = 0; step < TILE / 16; step++) weights[step] = kg_chunk(scores + 8 * step);
             kg_multiply<KG_STEPS(WIDE) * 16, TILE / 16, true>(sums, weights, ready + KG_KEY_BYTES);
+            const u32 chunks = VALUE_PITCH / CHUNK, d = (u32)thread % chunks * CHUNK, own = (u32)thread / chunks;
+            const u32 slice = ready + KG_KEY_BYTES + d / STEP * TILE * 128, place = kg_place(own, d % STEP, false);
+            KG_UNROLL for (int i = 0; i < TILE && d < WIDE; i += BLOCK / chunks) {
+                surveyed = kg_greatest(surveyed, kg_further(slice, place, i, 0, false));
+            }
         }
         if (next < 0) break;
         tile = next, whole = nextWhole, ready = filling;
         filling = filling == firstStage + (STAGES - 1) * KG_STAGE_BYTES ? firstStage : filling + KG_STAGE_BYTES;
     }
+    __shared__ float greatests[BLOCK / 32];
+    float greatest = kg_greatest_in_warp(surveyed);
+    if (lane == 0) greatests[warp] = greatest;
+    __syncthreads();
+    KG_UNROLL for (const float other : greatests) greatest = fmaxf(greatest, other);
     float zeros[4] = {}; // unless something is not finite
     KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) zeros[i % 4] = fmaf(sums[i], 0, zeros[i % 4]);
     KG_UNROLL for (int h = 0; h < 2; h++) {
@@ -1696,7 +1860,15 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
         zeros[h] = fmaf(totals[h], 0, zeros[h]);
         if (peaks[h] > KG_HIDDEN && !(fabsf(peaks[h]) < 4e6f)) zeros[h] = 1; // kg_exponent would round too coarsely
     }
-    const bool sound = zeros[0] + zeros[1] + (zeros[2] + zeros[3]) == 0;
+    bool doubtful = false;
+    KG_UNROLL for (int h = 0; h < 2; h++) {
+        const float doubt = spans[h] * greatest * (TILE / 33554432.0f);
+        if (!(peaks[h] > KG_HIDDEN && doubt > totals[h] / 8388608)) continue;
+        KG_UNROLL for (int i = 0; i < WIDE / 4; i++) {
+            doubtful |= fabsf(sums[i / 2 * 4 + h * 2 + i % 2]) < doubt * 512;
+        }
+    }
+    const bool sound = !doubtful && zeros[0] + zeros[1] + (zeros[2] + zeros[3]) == 0;
     if (__syncthreads_and(sound)) {
         float *slab = (float *)ring + warp * 16 * SLAB;
         float units[2];
@@ -1850,10 +2022,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
                         value = value_fn(kg_from_T(values_buf[entry * WIDE + column]));
                     }
                     KG_UNROLL for (int r = 0; r < FEW; r++) {
-                        if (rows >> r & 1) fresh[r] = kg_mean_with(fresh[r], room->weights[i][r], kg_mean_of(value));
+                        if (rows >> r & 1) fresh[r] = kg_mean_with(fresh[r], room->weights[i][r], value);
                     }
                 }
-                KG_UNROLL for (int r = 0; r < FEW; r++) sums[r] = kg_mean_with(fresh[r], room->kept[r], sums[r]);
+                KG_UNROLL for (int r = 0; r < FEW; r++) sums[r] = kg_mean_after(fresh[r], room->kept[r], sums[r]);
                 __syncthreads();
             }
             KG_UNROLL for (int r = 0; r < FEW; r++) room->weights[thread][r] = kg_mean_value(sums[r]);
@@ -1977,14 +2149,19 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
             float peak = peaks[i], total = 0;
             KG_UNROLL for (int j = 0; j < 16; j++) peak = fmax(peak, tiled->peaks[y + 16 * i][j / 4].at[j % 4]);
             KG_UNROLL for (int j = 0; j < 4; j++) {
-                const float weight = kg_weight(dots[i][j], peak);
-                total += weight, tiled->weights[y + 16 * i][x / 4 + 4 * j].at[x % 4] = weight * KG_LIFT;
+                const float weight = kg_lifted_weight(dots[i][j], peak);
+                total += weight, tiled->weights[y + 16 * i][x / 4 + 4 * j].at[x % 4] = weight;
             }
-            kept[i] = kg_weight(peaks[i], peak), totals[i] = totals[i] * kept[i] + total, peaks[i] = peak;
+            kept[i] = kg_weight(peaks[i], peak), totals[i] = totals[i] * kept[i] + total;
+            if (kg_unlikely_bool(kept[i] < KG_FAINT)) { // its root keeps its digits, and is applied twice
+                kept[i] = kg_weight(peaks[i] / 2, peak / 2);
+                KG_UNROLL for (int j = 0; j < 4 * SLICES; j++) sums[i][j] *= kept[i];
+            }
+            peaks[i] = peak;
         }
         KG_UNROLL for (int slice = 0; slice < SLICES; slice++) {
             const int column = slice * 64 + thread % 64, own = thread / 64;
-            float values[TILE / 4];
+            float values[TILE / 4], greatest = 0;
             float fresh[HEIGHT][4] = { {0} };
             KG_UNROLL for (int i = 0; i < TILE / 4; i++) {
                 const int within = own + 4 * i;
@@ -1997,7 +2174,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
             if (slice > 0) __syncthreads();
             KG_UNROLL for (int i = 0; i < TILE / 4; i++) {
                 tiled->operands.values[own + 4 * i][thread % 64 / 4].at[thread % 4] = values[i];
+                greatest = fmax(greatest, fabs(values[i]));
             }
+            if (greatest > KG_VAST) fresh[0][0] = KG_HIDDEN; // the rows start again plainly
             __syncthreads();
             #pragma unroll 4
             for (int four = 0; four < TILE / 4; four++) {
@@ -2030,11 +2209,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
         const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
         kg_softmax all = {peaks[i], 0};
         KG_UNROLL for (int j = 0; j < 16; j++) all.total += tiled->peaks[y + 16 * i][j / 4].at[j % 4];
+        const float total = all.total;
+        all.total *= 1 / KG_PEAK_WEIGHT;
         if (parts > 1 && x == 0) softmaxes[line * parts + part] = all;
         KG_UNROLL for (int j = 0; j < 4 * SLICES; j++) {
             const int column = j / 4 * 64 + 4 * x + j % 4;
             if (column >= WIDE) continue;
-            const float combined1 = all.total == 0 ? 0 : sums[i][j] / (all.total * KG_LIFT);
+            const float combined1 = total == 0 ? 0 : sums[i][j] / total;
             if (parts > 1) {
                 partials[(line * parts + part) * WIDE + column] = combined1;
             } else {
@@ -2155,10 +2336,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i
                         value = value_fn(kg_from_T(values_buf[entry * WIDE + column]));
                     }
                     KG_UNROLL for (int r = 0; r < FEW; r++) {
-                        if (rows >> r & 1) fresh[r] = kg_mean_with(fresh[r], room->weights[i][r], kg_mean_of(value));
+                        if (rows >> r & 1) fresh[r] = kg_mean_with(fresh[r], room->weights[i][r], value);
                     }
                 }
-                KG_UNROLL for (int r = 0; r < FEW; r++) sums[r] = kg_mean_with(fresh[r], room->kept[r], sums[r]);
+                KG_UNROLL for (int r = 0; r < FEW; r++) sums[r] = kg_mean_after(fresh[r], room->kept[r], sums[r]);
                 __syncthreads();
             }
             KG_UNROLL for (int r = 0; r < FEW; r++) room->weights[thread][r] = kg_mean_value(sums[r]);
@@ -2306,10 +2487,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attention_attend(i64 m_arg, 
                 value = value_fn(kg_from_T(values_buf[entry * WIDE + column]));
             }
             KG_UNROLL for (int r = 0; r < FEW; r++) {
-                if (rows >> r & 1) fresh[r] = kg_mean_with(fresh[r], room->weights[i][r], kg_mean_of(value));
+                if (rows >> r & 1) fresh[r] = kg_mean_with(fresh[r], room->weights[i][r], value);
             }
         }
-        KG_UNROLL for (int r = 0; r < FEW; r++) sums[r] = kg_mean_with(fresh[r], room->kept[r], sums[r]);
+        KG_UNROLL for (int r = 0; r < FEW; r++) sums[r] = kg_mean_after(fresh[r], room->kept[r], sums[r]);
         __syncthreads();
     }
     KG_UNROLL for (int r = 0; r < FEW; r++) room->weights[thread][r] = kg_mean_value(sums[r]);
@@ -2346,7 +2527,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attention_join(i64 m_arg, i6
     kg_mean mean = {0, 0};
     #pragma unroll 4
     for (i64 i = line * parts; i < (line + 1) * parts; i++) {
-        mean = kg_mean_with(mean, kg_portion(softmaxes[i], all), kg_mean_of(partials[i * WIDE + column]));
+        mean = kg_mean_with(mean, kg_portion(softmaxes[i], all), partials[i * WIDE + column]);
     }
     const kg_real combined1 = kg_mean_value(mean);
     const i64 item = line * WIDE + column;
@@ -2374,7 +2555,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attention_attend(i64 m_arg, 
     const int columns = KG_MIN(WIDE - left, COLUMNS);
     kg_softmax all = {KG_HIDDEN, 0};
     kg_mean sums[COLUMNS] = { {0} };
-    kg_real scores[TILE];
+    kg_real scores[TILE], weights[TILE];
     for (i64 from = 0; from * parts + (i64)part * TILE < KEYS; from += TILE) {
         u64 seen = 0;
         kg_softmax tile = {all.peak, 0};
@@ -2420,24 +2601,24 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attention_attend(i64 m_arg, 
         }
         if (!seen) continue;
         for (int i = 0; i < TILE; i++) {
-            if (seen >> i & 1) tile.total += scores[i] = kg_weight(scores[i], tile.peak);
+            if (seen >> i & 1) tile.total += weights[i] = kg_weight(scores[i], tile.peak);
         }
-        const kg_softmax earlier = all, one = {tile.peak, 1};
+        const kg_softmax earlier = all;
         all = kg_join_softmax(all, tile);
-        const kg_real kept = kg_portion(earlier, all), unit = kg_portion(one, all);
+        const kg_real kept = kg_portion(earlier, all), unit = 1 / all.total;
         kg_mean fresh[COLUMNS] = { {0} };
         for (int i = 0; i < TILE; i++) {
             if (!(seen >> i & 1)) continue;
             const i64 coord3 = ((u64)(from + i) / TILE * parts + part) * TILE + (u64)(from + i) % TILE;
             const i64 entry = (coord0 * KEYS + coord3) * GROUPS + bundle;
-            const kg_real weight = scores[i] * unit;
+            const kg_softmax one = {scores[i], 1};
+            const kg_real share = weights[i] * unit >= KG_FAINT ? weights[i] * unit : kg_portion(one, all);
             for (int j = 0; j < columns; j++) {
                 const i64 column = left + j;
-                fresh[j] = kg_mean_with(fresh[j], weight,
-                        kg_mean_of(value_fn(kg_from_T(values_buf[entry * WIDE + column]))));
+                fresh[j] = kg_mean_with(fresh[j], share, value_fn(kg_from_T(values_buf[entry * WIDE + column])));
             }
         }
-        for (int j = 0; j < columns; j++) sums[j] = kg_mean_with(fresh[j], kept, sums[j]);
+        for (int j = 0; j < columns; j++) sums[j] = kg_mean_after(fresh[j], kept, sums[j]);
     }
     if (parts > 1 && slice == 0) softmaxes[line * parts + part] = all;
     for (int j = 0; j < columns; j++) {
@@ -2448,6 +2629,1374 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attention_attend(i64 m_arg, 
         } else {
             const i64 item = line * WIDE + column;
             y_buf[item] = kg_to_T(item_fn(combined1));
+        }
+    }
+}
+#elif KG_VARIANT == 1 && KG_PLAN == 0
+// One warp has tensor maps copy the tiles. Two warp groups take turns to multiply them and to take their softmax.
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i64 m_arg, i64 n_arg,
+        const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ keys_buf,
+        const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 strips, i64 pairs, i64 banded, i64 lines,
+        i64 parts, i64 works, i64 counterStart, i64 QUERIES, i64 KEYS, u8 *scratch,
+        const __grid_constant__ kg_tensor_map keyMap, const __grid_constant__ kg_tensor_map valueMap) {
+    kg_await_pass();
+    const i64 slices = 1;
+    const int thread = threadIdx.x;
+    kg_softmax *softmaxes = (kg_softmax *)scratch;
+    kg_real *partials = (kg_real *)(softmaxes + lines * parts);
+    u32 *drawn = (u32 *)(scratch + counterStart), *earlierFailed = drawn + 1;
+    extern __shared__ __align__(16) u8 ring[];
+    const int warp = __shfl_sync(~0u, thread / 32, 0);
+    const u32 lane = (u32)thread % 32, firstStage = (KG_SHARED_ADDRESS(ring) + 1023) / 1024 * 1024; // as the swizzle
+    const int mine = warp * 16 + lane / 4;
+    static_assert(sizeof(kg_room) <= RING_BYTES, "the ring holds the plain plan's room");
+    kg_room *room = (kg_room *)ring;
+    __shared__ kg_stage stages[STAGES];
+    __shared__ u64 landed; // values of which some must first be made zeros
+    __shared__ int lastFailed[TEAM / 32];
+    const u32 queries = firstStage + STAGES * KG_STAGE_BYTES;
+    u32 work = blockIdx.x, keysUsed = 0, valuesUsed = 0;
+    if (thread < TEAM) {
+        const u32 task = (u32)work / (u32)parts;
+        const u32 later = (u32)(pairs * strips) - 1 - task / (u32)slices;
+        const u32 band = later / (u32)(banded * strips) * (u32)banded, within = later - band * (u32)strips;
+        const u32 abreast = KG_MIN((u32)banded, (u32)pairs - band), pair = band + within % abreast;
+        const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS, top = (i64)(within / abreast) * TALL;
+        const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
+        KG_UNROLL for (u32 i = 0; i < 16 * KEY_PITCH; i += 32 * CHUNK) {
+            const u32 r = warp * 16 + (i + lane * CHUNK) / KEY_PITCH, d = (i + lane * CHUNK) % KEY_PITCH;
+            const i64 row = top + KG_MIN((int)r, present - 1), coord1 = (u64)row / SHARE,
+                    coord2 = (bundle - coord1) * SHARE + row;
+            const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+            const u32 to = queries + d / STEP * TALL * 128 + kg_place(r, d % STEP, false);
+            kg_fetch_chunk(to, queries_buf + line * INNER + (d < INNER ? d : 0), d < INNER);
+        }
+        if (lane == 0) lastFailed[warp] = -1;
+    } else if (thread < TEAM + 2 * STAGES) {
+        kg_open_barrier(stages[lane / 2].full + lane % 2, 1);
+        kg_open_barrier(stages[lane / 2].empty + lane % 2, TEAM / 32);
+        if (lane % 2) kg_open_barrier(&stages[lane / 2].surveyed, 3);
+        if (lane == 0) kg_open_barrier(&landed, 1);
+    }
+    __syncthreads();
+    if (warp >= TEAM / 32) {
+        asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(PRODUCER_REGISTERS));
+        if (warp > TEAM / 32) {
+            for (u32 pair = 0;; valuesUsed++) {
+                kg_stage &own = stages[valuesUsed % STAGES];
+                kg_pass_barrier(own.full + 1, valuesUsed / STAGES % 2);
+                const int follows = own.follows, chunks = TILE * VALUE_PITCH / CHUNK, mine = thread - TEAM - 32;
+                if (follows < 0) return;
+                const u32 values = firstStage + valuesUsed % STAGES * KG_STAGE_BYTES + KG_KEY_BYTES + mine * 16;
+                KG_UNROLL for (int i = 0; i < chunks; i += 96) {
+                    if (i + 96 <= chunks || i + mine < chunks) pair = kg_greatest(pair, values + i * 16);
+                }
+                if (!follows) {
+                    const float greatest = kg_greatest_in_warp(pair);
+                    if (lane == 0) own.greatest[mine / 32] = greatest;
+                    pair = 0;
+                }
+                __syncwarp();
+                if (lane == 0) kg_arrive_here(&own.surveyed);
+            }
+        }
+        for (u32 landings = 0; work < works;) {
+            const u32 part = (u32)work % (u32)parts, task = (u32)work / (u32)parts;
+            const u32 later = (u32)(pairs * strips) - 1 - task / (u32)slices;
+            const u32 band = later / (u32)(banded * strips) * (u32)banded, within = later - band * (u32)strips;
+            const u32 abreast = KG_MIN((u32)banded, (u32)pairs - band), pair = band + within % abreast;
+            const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS, top = (i64)(within / abreast) * TALL;
+            const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
+            u32 nextWork = works, pending = 0, wholes = 0, unseen[TILE / 32];
+            i64 bounded = 0, tile = -1;
+            do {
+                i64 next = -1;
+                bool nextWhole = false;
+                u32 seen[TILE / 32];
+                while (next < 0 && (pending || (bounded * parts + part) * TILE < KEYS)) {
+                    if (!pending) {
+                        const i64 coord3 = ((bounded + lane) * parts + part) * TILE;
+                        int bounds = 0;
+                        if (coord3 < KEYS) {
+                            bounds = bounds_fn();
+                        }
+                        pending = __ballot_sync(~0u, bounds),
+                                wholes = __ballot_sync(~0u, bounds == 2 && KEYS - coord3 >= TILE);
+                        bounded += 32;
+                        continue;
+                    }
+                    const int bit = __ffs(pending) - 1;
+                    const i64 start = ((bounded - 32 + bit) * parts + part) * TILE;
+                    pending &= pending - 1, nextWhole = wholes >> bit & 1;
+                    KG_UNROLL for (int word = 0; word < TILE / 32; word++) {
+                        seen[word] = ~0u;
+                        if (!nextWhole) {
+                            const i64 coord3 = start + word * 32 + lane;
+                            int bounds = 0;
+                            if (coord3 < KEYS) {
+                                bounds = bounds_fn();
+                            }
+                            KG_NO_UNROLL for (int r = present - 1; bounds == 1 && r > -SHARE; r -= SHARE) {
+                                if (visible_fn()) bounds = 2;
+                            }
+                            seen[word] = __ballot_sync(~0u, bounds == 2);
+                        }
+                        if (seen[word]) next = start;
+                    }
+                }
+                if (next < 0 && lane == 0 && works > gridDim.x) nextWork = gridDim.x + atomicAdd(drawn, 1);
+                {
+                    kg_stage &own = stages[keysUsed % STAGES];
+                    kg_pass_barrier(own.empty, ~(keysUsed / STAGES) % 2);
+                    if (lane == 0) {
+                        own.tile = next, own.whole = nextWhole, own.nextWork = nextWork;
+                        kg_expect_bytes(own.full, next < 0 ? 0 : KG_KEY_BYTES);
+                        KG_UNROLL for (int box = 0; box < TILE * KEY_PITCH / 4096 && next >= 0; box++) {
+                            const int x = bundle * INNER + box / (TILE / 64) * 64, y = next + box % (TILE / 64) * 64;
+                            const u32 to = firstStage + keysUsed % STAGES * KG_STAGE_BYTES + box * 8192;
+                            kg_fetch_box(to, &keyMap, 2 * x, y, coord0, own.full, false);
+                        }
+                    }
+                    keysUsed++;
+                }
+                if (tile >= 0) {
+                    kg_stage &own = stages[valuesUsed % STAGES];
+                    kg_pass_barrier(&own.surveyed, ~(valuesUsed / STAGES) % 2);
+                    kg_pass_barrier(own.empty + 1, ~(valuesUsed / STAGES) % 2);
+                    if (lane == 0) own.follows = next >= 0;
+                    const u32 values = firstStage + valuesUsed++ % STAGES * KG_STAGE_BYTES + KG_KEY_BYTES;
+                    u32 anyUnseen = 0;
+                    KG_UNROLL for (int word = 0; word < TILE / 32; word++) anyUnseen |= unseen[word];
+                    u64 *arrival = anyUnseen ? &landed : own.full + 1;
+                    if (lane == 0) {
+                        kg_expect_bytes(arrival, TILE * VALUE_PITCH * 2);
+                        KG_UNROLL for (int box = 0; box < TILE * VALUE_PITCH / 4096; box++) {
+                            const int x = bundle * WIDE + box % (VALUE_PITCH / 64) * 64,
+                                    y = tile + box / (VALUE_PITCH / 64) * 64;
+                            kg_fetch_box(values + box * 8192, &valueMap, 2 * x, y, coord0, arrival, false);
+                        }
+                    }
+                    if (anyUnseen) {
+                        kg_pass_barrier(&landed, landings++ % 2);
+                        KG_UNROLL for (int word = 0; word < TILE / 32; word++) {
+                            if (!(unseen[word] >> lane & 1)) continue;
+                            const u32 line = values + word / 2 * VALUE_PITCH * 128 + (word % 2 * 32 + lane) * 128;
+                            KG_UNROLL for (int i = 0; i < VALUE_PITCH / 8; i++) {
+                                kg_store_chunk(line + i / 8 * 8192 + (i ^ lane) % 8 * 16, {}, false);
+                            }
+                        }
+                        kg_publish();
+                        if (lane == 0) kg_arrive_here(own.full + 1);
+                    }
+                }
+                __syncwarp();
+                KG_UNROLL for (int word = 0; word < TILE / 32; word++) unseen[word] = ~seen[word];
+                tile = next;
+            } while (tile >= 0);
+            work = __shfl_sync(~0u, nextWork, 0);
+        }
+        kg_stage &own = stages[valuesUsed % STAGES];
+        kg_pass_barrier(&own.surveyed, ~(valuesUsed / STAGES) % 2);
+        kg_pass_barrier(own.empty + 1, ~(valuesUsed / STAGES) % 2);
+        if (lane == 0) own.follows = -1;
+        if (lane == 0) kg_arrive_here(own.full + 1);
+        return; // later barriers wait only for the threads that are left
+    }
+    asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(CONSUMER_REGISTERS));
+    u8 *slabs = ring + (queries - KG_SHARED_ADDRESS(ring)) + TALL * KEY_PITCH * 2;
+    float *slab = (float *)slabs + warp * 16 * SLAB;
+    if (warp >= 4) kg_pass_turn(warp);
+    while (work < works) {
+        const u32 part = (u32)work % (u32)parts, task = (u32)work / (u32)parts;
+        const u32 later = (u32)(pairs * strips) - 1 - task / (u32)slices;
+        const u32 band = later / (u32)(banded * strips) * (u32)banded, within = later - band * (u32)strips;
+        const u32 abreast = KG_MIN((u32)banded, (u32)pairs - band), pair = band + within % abreast;
+        const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS, top = (i64)(within / abreast) * TALL;
+        const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
+        float sums[VALUE_PITCH / 2] = {}, peaks[2] = {KG_HIDDEN, KG_HIDDEN}, totals[2] = {};
+        uint4 weights[TILE / 16] = {};
+        i64 tile;
+        asm volatile("cp.async.wait_all;" ::: "memory");
+        kg_publish();
+        kg_pass_barrier(stages[keysUsed % STAGES].full, keysUsed / STAGES % 2);
+        tile = stages[keysUsed % STAGES].tile;
+        const bool any = tile >= 0;
+        if (any) {
+            const bool whole = stages[keysUsed % STAGES].whole;
+            u32 visible[(TILE + 32) / 64];
+            KG_UNROLL for (int word = 0; word * 64 < TILE && !whole; word++) {
+                const i64 coord3 = tile + word * 64 + lane / 4 * 8;
+                int bounds = 0;
+                if (coord3 < KEYS && lane < TILE / 2) {
+                    bounds = bounds_fn();
+                }
+                u32 bits = __ballot_sync(~0u, bounds == 2 && KEYS - coord3 >= 8);
+                KG_NO_UNROLL for (u32 open = __ballot_sync(~0u, bounds) & ~bits & 0x11111111; open; open &= open - 1) {
+                    const int bit = __ffs(open) - 1;
+                    KG_UNROLL for (int i = 0; i < 4; i++) {
+                        const i64 coord3 = tile + (word * 64 + bit * 2 + lane % 4 * 2 + i % 2);
+                        if (coord3 >= KEYS) continue;
+                        bits |= (u32)visible_fn() << (bit + i);
+                    }
+                }
+                visible[word] = bits;
+            }
+            kg_take_turn(warp);
+            float scores[TILE / 2];
+            asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
+            KG_UNROLL for (int step = 0; step < KG_STEPS(INNER); step++) {
+                const u32 keys = firstStage + keysUsed % STAGES * KG_STAGE_BYTES + step / 4 * TILE * 128;
+                kg_score_step(scores, queries + step / 4 * TALL * 128 + warp / 4 * 8192, keys, step % 4, step > 0);
+            }
+            asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
+            asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
+            kg_settle(scores);
+            kg_pass_turn(warp);
+            if (lane == 0) kg_arrive_here(stages[keysUsed % STAGES].empty);
+            keysUsed++;
+            if (whole) {
+                KG_UNROLL for (int i = 0; i < TILE / 2; i++) {
+                    const float combined0 = scores[i];
+                    // A box also holds the next group's key, and 0 times that may be NaN. The score could hide it.
+                    if (INNER % 16) totals[i / 2 % 2] = fmaf(combined0, 0, totals[i / 2 % 2]);
+                    scores[i] = score_fn(combined0);
+                }
+                // a row whose scores all overflow to -Inf must not pass for hidden
+                KG_UNROLL for (int h = 0; h < 2; h++) {
+                    peaks[h] = fmaxf(peaks[h], -KG_HUGE);
+                }
+            } else {
+                KG_UNROLL for (int i = 0; i < TILE / 2; i++) {
+                    const float combined0 = scores[i];
+                    scores[i] = KG_HIDDEN;
+                    if (!(visible[i / 32] >> i % 32 & 1)) continue;
+                    // A box also holds the next group's key, and 0 times that may be NaN. The score could hide it.
+                    if (INNER % 16) totals[i / 2 % 2] = fmaf(combined0, 0, totals[i / 2 % 2]);
+                    scores[i] = score_fn(combined0);
+                }
+                // a row whose scores all overflow to -Inf must not pass for hidden
+                KG_UNROLL for (int h = 0; h < 2; h++) {
+                    if (!((visible[0] | visible[TILE / 128]) & 0x33333333u << 2 * h)) continue;
+                    peaks[h] = fmaxf(peaks[h], -KG_HUGE);
+                }
+            }
+            float kept[2];
+            bool twice[2] = {};
+            KG_UNROLL for (int h = 0; h < 2; h++) {
+                float peak = KG_HIDDEN, total = 0;
+                KG_UNROLL for (int i = 2 * h; i < TILE / 2; i += 4) peak = fmaxf(peak, fmaxf(scores[i], scores[i + 1]));
+                KG_UNROLL for (int other = 1; other < 4; other *= 2)
+                        peak = fmaxf(peak, __shfl_xor_sync(~0u, peak, other));
+                peak = fmaxf(peak, peaks[h]);
+                const float exponent = kg_exponent(peak), rise = exponent - fmaf(peaks[h], KG_LOG2E, -KG_HEADROOM);
+                twice[h] = rise > 100 && rise < 252, kept[h] = kg_power(twice[h] ? rise / -2 : -rise);
+                totals[h] *= twice[h] ? 0 : kept[h];
+                KG_UNROLL for (int i = 0; i < TILE / 4; i++) {
+                    float &score = scores[i / 2 * 4 + h * 2 + i % 2];
+                    total += score = kg_power(fmaf(score, KG_LOG2E, -exponent));
+                }
+                peaks[h] = peak, totals[h] += total;
+            }
+            KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) sums[i] *= kept[i / 2 % 2];
+            if (kg_unlikely_bool(__any_sync(~0u, twice[0] || twice[1]))) {
+                KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++)
+                        sums[i] *= twice[i / 2 % 2] ? kept[i / 2 % 2] : 1;
+            }
+            KG_UNROLL for (int step = 0; step < TILE / 16; step++) weights[step] = kg_chunk(scores + 8 * step);
+            kg_pass_barrier(stages[keysUsed % STAGES].full, keysUsed / STAGES % 2);
+            tile = stages[keysUsed % STAGES].tile;
+        }
+        while (tile >= 0) {
+            const bool whole = stages[keysUsed % STAGES].whole;
+            u32 visible[(TILE + 32) / 64];
+            KG_UNROLL for (int word = 0; word * 64 < TILE && !whole; word++) {
+                const i64 coord3 = tile + word * 64 + lane / 4 * 8;
+                int bounds = 0;
+                if (coord3 < KEYS && lane < TILE / 2) {
+                    bounds = bounds_fn();
+                }
+                u32 bits = __ballot_sync(~0u, bounds == 2 && KEYS - coord3 >= 8);
+                KG_NO_UNROLL for (u32 open = __ballot_sync(~0u, bounds) & ~bits & 0x11111111; open; open &= open - 1) {
+                    const int bit = __ffs(open) - 1;
+                    KG_UNROLL for (int i = 0; i < 4; i++) {
+                        const i64 coord3 = tile + (word * 64 + bit * 2 + lane % 4 * 2 + i % 2);
+                        if (coord3 >= KEYS) continue;
+                        bits |= (u32)visible_fn() << (bit + i);
+                    }
+                }
+                visible[word] = bits;
+            }
+            kg_take_turn(warp);
+            float scores[TILE / 2];
+            asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
+            KG_UNROLL for (int step = 0; step < KG_STEPS(INNER); step++) {
+                const u32 keys = firstStage + keysUsed % STAGES * KG_STAGE_BYTES + step / 4 * TILE * 128;
+                kg_score_step(scores, queries + step / 4 * TALL * 128 + warp / 4 * 8192, keys, step % 4, step > 0);
+            }
+            asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
+            kg_pass_barrier(stages[valuesUsed % STAGES].full + 1, valuesUsed / STAGES % 2);
+            kg_settle(sums);
+            asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
+            KG_UNROLL for (int step = 0; step < TILE / 16; step++) {
+                const u32 values = firstStage + valuesUsed % STAGES * KG_STAGE_BYTES + KG_KEY_BYTES;
+                kg_value_step(sums, weights[step], values + step / 4 * VALUE_PITCH * 128, step % 4);
+            }
+            asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
+            asm volatile("wgmma.wait_group.sync.aligned 1;" ::: "memory");
+            kg_settle(scores);
+            kg_pass_turn(warp);
+            if (lane == 0) kg_arrive_here(stages[keysUsed % STAGES].empty);
+            keysUsed++;
+            if (whole) {
+                KG_UNROLL for (int i = 0; i < TILE / 2; i++) {
+                    const float combined0 = scores[i];
+                    // A box also holds the next group's key, and 0 times that may be NaN. The score could hide it.
+                    if (INNER % 16) totals[i / 2 % 2] = fmaf(combined0, 0, totals[i / 2 % 2]);
+                    scores[i] = score_fn(combined0);
+                }
+                // a row whose scores all overflow to -Inf must not pass for hidden
+                KG_UNROLL for (int h = 0; h < 2; h++) {
+                    peaks[h] = fmaxf(peaks[h], -KG_HUGE);
+                }
+            } else {
+                KG_UNROLL for (int i = 0; i < TILE / 2; i++) {
+                    const float combined0 = scores[i];
+                    scores[i] = KG_HIDDEN;
+                    if (!(visible[i / 32] >> i % 32 & 1)) continue;
+                    // A box also holds the next group's key, and 0 times that may be NaN. The score could hide it.
+                    if (INNER % 16) totals[i / 2 % 2] = fmaf(combined0, 0, totals[i / 2 % 2]);
+                    scores[i] = score_fn(combined0);
+                }
+                // a row whose scores all overflow to -Inf must not pass for hidden
+                KG_UNROLL for (int h = 0; h < 2; h++) {
+                    if (!((visible[0] | visible[TILE / 128]) & 0x33333333u << 2 * h)) continue;
+                    peaks[h] = fmaxf(peaks[h], -KG_HUGE);
+                }
+            }
+            float kept[2];
+            bool twice[2] = {};
+            KG_UNROLL for (int h = 0; h < 2; h++) {
+                float peak = KG_HIDDEN, total = 0;
+                KG_UNROLL for (int i = 2 * h; i < TILE / 2; i += 4) peak = fmaxf(peak, fmaxf(scores[i], scores[i + 1]));
+                KG_UNROLL for (int other = 1; other < 4; other *= 2)
+                        peak = fmaxf(peak, __shfl_xor_sync(~0u, peak, other));
+                peak = fmaxf(peak, peaks[h]);
+                const float exponent = kg_exponent(peak), rise = exponent - fmaf(peaks[h], KG_LOG2E, -KG_HEADROOM);
+                twice[h] = rise > 100 && rise < 252, kept[h] = kg_power(twice[h] ? rise / -2 : -rise);
+                totals[h] *= twice[h] ? 0 : kept[h];
+                KG_UNROLL for (int i = 0; i < TILE / 4; i++) {
+                    float &score = scores[i / 2 * 4 + h * 2 + i % 2];
+                    total += score = kg_power(fmaf(score, KG_LOG2E, -exponent));
+                }
+                peaks[h] = peak, totals[h] += total;
+            }
+            asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
+            kg_settle(sums);
+            if (lane == 0) kg_arrive_here(stages[valuesUsed % STAGES].empty + 1);
+            valuesUsed++;
+            KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) sums[i] *= kept[i / 2 % 2];
+            if (kg_unlikely_bool(__any_sync(~0u, twice[0] || twice[1]))) {
+                KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++)
+                        sums[i] *= twice[i / 2 % 2] ? kept[i / 2 % 2] : 1;
+            }
+            KG_UNROLL for (int step = 0; step < TILE / 16; step++) weights[step] = kg_chunk(scores + 8 * step);
+            kg_pass_barrier(stages[keysUsed % STAGES].full, keysUsed / STAGES % 2);
+            tile = stages[keysUsed % STAGES].tile;
+        }
+        const u32 nextWork = __shfl_sync(~0u, stages[keysUsed % STAGES].nextWork, 0);
+        if (lane == 0) kg_arrive_here(stages[keysUsed % STAGES].empty);
+        keysUsed++;
+        float greatest = 0;
+        kg_take_turn(warp); // after which no product reads the queries
+        if (any) {
+            kg_pass_barrier(stages[valuesUsed % STAGES].full + 1, valuesUsed / STAGES % 2);
+            kg_settle(sums);
+            asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
+            KG_UNROLL for (int step = 0; step < TILE / 16; step++) {
+                const u32 values = firstStage + valuesUsed % STAGES * KG_STAGE_BYTES + KG_KEY_BYTES;
+                kg_value_step(sums, weights[step], values + step / 4 * VALUE_PITCH * 128, step % 4);
+            }
+            asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
+            kg_pass_turn(warp);
+            if (nextWork < works) {
+                const u32 task = (u32)nextWork / (u32)parts;
+                const u32 later = (u32)(pairs * strips) - 1 - task / (u32)slices;
+                const u32 band = later / (u32)(banded * strips) * (u32)banded, within = later - band * (u32)strips;
+                const u32 abreast = KG_MIN((u32)banded, (u32)pairs - band), pair = band + within % abreast;
+                const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS,
+                        top = (i64)(within / abreast) * TALL;
+                const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
+                KG_UNROLL for (u32 i = 0; i < 16 * KEY_PITCH; i += 32 * CHUNK) {
+                    const u32 r = warp * 16 + (i + lane * CHUNK) / KEY_PITCH, d = (i + lane * CHUNK) % KEY_PITCH;
+                    const i64 row = top + KG_MIN((int)r, present - 1), coord1 = (u64)row / SHARE,
+                            coord2 = (bundle - coord1) * SHARE + row;
+                    const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+                    const u32 to = queries + d / STEP * TALL * 128 + kg_place(r, d % STEP, false);
+                    kg_fetch_chunk(to, queries_buf + line * INNER + (d < INNER ? d : 0), d < INNER);
+                }
+            }
+            kg_pass_barrier(&stages[valuesUsed % STAGES].surveyed, valuesUsed / STAGES % 2);
+            KG_UNROLL for (const float part : stages[valuesUsed % STAGES].greatest) greatest = fmaxf(greatest, part);
+            __syncwarp();
+            asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
+            kg_settle(sums);
+            if (lane == 0) kg_arrive_here(stages[valuesUsed % STAGES].empty + 1);
+            valuesUsed++;
+        } else {
+            kg_pass_turn(warp);
+            if (nextWork < works) {
+                const u32 task = (u32)nextWork / (u32)parts;
+                const u32 later = (u32)(pairs * strips) - 1 - task / (u32)slices;
+                const u32 band = later / (u32)(banded * strips) * (u32)banded, within = later - band * (u32)strips;
+                const u32 abreast = KG_MIN((u32)banded, (u32)pairs - band), pair = band + within % abreast;
+                const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS,
+                        top = (i64)(within / abreast) * TALL;
+                const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
+                KG_UNROLL for (u32 i = 0; i < 16 * KEY_PITCH; i += 32 * CHUNK) {
+                    const u32 r = warp * 16 + (i + lane * CHUNK) / KEY_PITCH, d = (i + lane * CHUNK) % KEY_PITCH;
+                    const i64 row = top + KG_MIN((int)r, present - 1), coord1 = (u64)row / SHARE,
+                            coord2 = (bundle - coord1) * SHARE + row;
+                    const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+                    const u32 to = queries + d / STEP * TALL * 128 + kg_place(r, d % STEP, false);
+                    kg_fetch_chunk(to, queries_buf + line * INNER + (d < INNER ? d : 0), d < INNER);
+                }
+            }
+        }
+        float zeros[4] = {}; // unless something is not finite
+        KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) zeros[i % 4] = fmaf(sums[i], 0, zeros[i % 4]);
+        KG_UNROLL for (int h = 0; h < 2; h++) {
+            KG_UNROLL for (int other = 1; other < 4; other *= 2) totals[h] += __shfl_xor_sync(~0u, totals[h], other);
+            zeros[h] = fmaf(totals[h], 0, zeros[h]);
+            if (peaks[h] > KG_HIDDEN && !(fabsf(peaks[h]) < 4e6f)) zeros[h] = 1; // kg_exponent would round too coarsely
+        }
+        const bool doubtful = greatest > KG_VAST;
+        const bool sound = !doubtful && zeros[0] + zeros[1] + (zeros[2] + zeros[3]) == 0;
+        if (__all_sync(~0u, sound)) {
+            float units[2];
+            KG_UNROLL for (int h = 0; h < 2; h++) {
+                const i64 row = top + mine + 8 * h, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
+                const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+                units[h] = peaks[h] > KG_HIDDEN ? 1 / totals[h] : 0;
+                const float excess = peaks[h] > KG_HIDDEN ? fmaf(peaks[h], KG_LOG2E, -kg_exponent(peaks[h])) : 0;
+                if (parts > 1 && lane % 4 == 0 && mine + 8 * h < present) {
+                    softmaxes[line * parts + part] = {peaks[h], totals[h] * kg_power(-excess)};
+                }
+            }
+            const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(stored_t));
+            KG_UNROLL for (int left = 0; left < WIDE; left += 32) {
+                __syncwarp();
+                KG_UNROLL for (int i = 0; i < 16; i += 2) {
+                    const float *pair = sums + left / 2 + i, unit = units[i / 2 % 2];
+                    float *to = slab + (lane / 4 + i % 4 * 4) * SLAB + i / 4 * 8 + lane % 4 * 2;
+                    *(float2 *)to = {pair[0] * unit, pair[1] * unit};
+                }
+                __syncwarp();
+                KG_UNROLL for (int down = 0; down < 16; down += VECTOR) {
+                    const int y = down + lane / (32 / VECTOR), x = lane % (32 / VECTOR) * VECTOR;
+                    const int r = warp * 16 + y, at = left + x;
+                    if (r >= present || at >= WIDE) continue;
+                    const auto means = kg_load_run<VECTOR>(slab + y * SLAB + x);
+                    const i64 row = top + r, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
+                    const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+                    if (parts > 1) {
+                        KG_UNROLL for (int j = 0; j < VECTOR; j++)
+                                partials[(line * parts + part) * WIDE + at + j] = means.at[j];
+                        continue;
+                    }
+                    kg_vector_T y_vec;
+                    KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                        const float combined1 = means.at[j];
+                        y_vec.at[j] = kg_to_T(item_fn(combined1));
+                    }
+                    kg_store_T(y_buf + line * WIDE + at, y_vec, aligned);
+                }
+            }
+        } else if (lane == 0) {
+            earlierFailed[(i64)work * (TEAM / 32) + warp] = lastFailed[warp], lastFailed[warp] = work;
+        }
+        work = nextWork;
+    }
+    if (warp < 4) kg_take_turn(warp);
+    __syncthreads();
+    KG_NO_UNROLL for (int owner = 0; owner < TEAM / 32; owner++) {
+        for (i64 work = lastFailed[owner]; work >= 0; work = (int)earlierFailed[work * (TEAM / 32) + owner]) {
+            const u32 part = (u32)work % (u32)parts, task = (u32)work / (u32)parts;
+            const u32 later = (u32)(pairs * strips) - 1 - task / (u32)slices;
+            const u32 band = later / (u32)(banded * strips) * (u32)banded, within = later - band * (u32)strips;
+            const u32 abreast = KG_MIN((u32)banded, (u32)pairs - band), pair = band + within % abreast;
+            const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS, top = (i64)(within / abreast) * TALL;
+            const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
+            KG_NO_UNROLL for (int first = owner * 16; first < KG_MIN(owner * 16 + 16, present); first += FEW) {
+                KG_NO_UNROLL for (i64 column = thread; column - thread < WIDE; column += TEAM) {
+                    const int count = KG_MIN(present - first, FEW);
+                    const kg_softmax none = {KG_HIDDEN, 0};
+                    kg_mean sums[FEW] = { {0} };
+                    if (thread < FEW) room->all[thread] = none;
+                    KG_NO_UNROLL for (i64 from = 0; (from / TILE * parts + part) * TILE < KEYS; from += TEAM) {
+                        const i64 coord3 = ((u64)(from + thread) / TILE * parts + part) * TILE +
+                                (u64)(from + thread) % TILE;
+                        const i64 entry = (coord0 * KEYS + coord3) * GROUPS + bundle;
+                        u32 seen = 0, seeing = 0;
+                        KG_NO_UNROLL for (int r = 0; r < (coord3 < KEYS ? count : 0); r++) {
+                            seen |= (u32)visible_fn() << r;
+                        }
+                        room->seen[thread] = seen;
+                        __syncthreads();
+                        for (int i = 0; i < TEAM; i++) seeing |= room->seen[i];
+                        T dots[FEW] = {0};
+                        KG_NO_UNROLL for (i64 start = 0; start < (seeing ? INNER : 0); start += STRETCH) {
+                            #pragma unroll 8
+                            for (int i = thread; i < TEAM * STRETCH; i += TEAM) {
+                                const i64 coord3 = ((u64)(from + i / STRETCH) / TILE * parts + part) * TILE +
+                                        (u64)(from + i / STRETCH) % TILE;
+                                const i64 entry = (coord0 * KEYS + coord3) * GROUPS + bundle;
+                                const i64 d = start + i % STRETCH;
+                                T key = 0;
+                                if (room->seen[i / STRETCH] && d < INNER) {
+                                    key = key_fn(kg_from_T(keys_buf[entry * INNER + d]));
+                                }
+                                room->keys[i / STRETCH][i % STRETCH] = key;
+                            }
+                            for (int i = thread; i < FEW * STRETCH; i += TEAM) {
+                                const i64 row = top + first + i / STRETCH, coord1 = (u64)row / SHARE,
+                                        coord2 = (bundle - coord1) * SHARE + row;
+                                const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+                                const i64 d = start + i % STRETCH;
+                                T query = 0;
+                                if (seeing >> i / STRETCH & 1 && d < INNER) {
+                                    query = query_fn(kg_from_T(queries_buf[line * INNER + d]));
+                                }
+                                room->queries[i % STRETCH][i / STRETCH] = query;
+                            }
+                            __syncthreads();
+                            #pragma unroll 8
+                            for (int i = 0; i < STRETCH; i++) {
+                                KG_UNROLL for (int r = 0; r < FEW; r++) {
+                                    dots[r] = multiplyAdd_fn(dots[r], room->queries[i][r], room->keys[thread][i]);
+                                }
+                            }
+                            __syncthreads();
+                        }
+                        KG_UNROLL for (int r = 0; r < FEW; r++) {
+                            room->weights[thread][r] = KG_HIDDEN;
+                            if (!(seen >> r & 1)) continue;
+                            const T combined0 = dots[r];
+                            room->weights[thread][r] = score_fn(combined0);
+                        }
+                        KG_NO_UNROLL for (int r = 0; seen >> r; r++) {
+                            if (!(seen >> r & 1)) continue;
+                            const i64 row = top + first + r, coord1 = (u64)row / SHARE,
+                                    coord2 = (bundle - coord1) * SHARE + row;
+                            const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+                            if (kg_unlikely_bool(!(fabs(room->weights[thread][r]) < KG_HUGE))) {
+                                float shrunk = room->weights[thread][r];
+                                int power = 0;
+                                while (!kg_isfinite_f32(shrunk) && power++ < 2) {
+                                    float combined0 = 0;
+                                    KG_NO_UNROLL for (i64 d = 0; d < INNER && combined0 == combined0; d++) {
+                                        const float query = query_fn(kg_from_T(queries_buf[line * INNER + d]));
+                                        const float key = key_fn(kg_from_T(keys_buf[entry * INNER + d]));
+                                        const bool larger = fabs(query) > fabs(key); // the other could underflow
+                                        const float factor = (larger ? query : key) * KG_SHRINK * (power > 1 ?
+                                                KG_SHRINK : 1);
+                                        combined0 += kg_rounded_mul_f32(factor, larger ? key : query);
+                                    }
+                                    shrunk = score_fn(combined0);
+                                }
+                                if (kg_isfinite_f32(shrunk)) room->weights[thread][r] = kg_squeezed(shrunk, power);
+                            }
+                        }
+                        __syncthreads();
+                        kg_softmax piece = {KG_HIDDEN, 0};
+                        KG_NO_UNROLL for (int i = thread / FEW; i < (seeing ? TEAM : 0); i += TEAM / FEW) {
+                            const kg_softmax one = {room->weights[i][thread % FEW], 1};
+                            piece = kg_join_softmax(piece, one);
+                        }
+                        room->pieces[thread / FEW][thread % FEW] = piece;
+                        __syncthreads();
+                        if (thread < FEW) {
+                            KG_NO_UNROLL for (int i = 1; i < (seeing ? TEAM / FEW : 0); i++) {
+                                piece = kg_join_softmax(piece, room->pieces[i][thread]);
+                            }
+                            piece = kg_join_softmax(room->all[thread], piece);
+                            room->kept[thread] = kg_portion(room->all[thread], piece), room->all[thread] = piece;
+                        }
+                        __syncthreads();
+                        KG_NO_UNROLL for (int i = thread / FEW; i < (seeing ? TEAM : 0); i += TEAM / FEW) {
+                            const kg_softmax one = {room->weights[i][thread % FEW], 1};
+                            room->weights[i][thread % FEW] = kg_portion(one, room->all[thread % FEW]);
+                        }
+                        __syncthreads();
+                        kg_mean fresh[FEW] = { {0} };
+                        #pragma unroll 4
+                        for (int i = 0; i < (seeing && column < WIDE ? TEAM : 0); i++) {
+                            const i64 coord3 = ((u64)(from + i) / TILE * parts + part) * TILE + (u64)(from + i) % TILE;
+                            const i64 entry = (coord0 * KEYS + coord3) * GROUPS + bundle;
+                            const u32 rows = room->seen[i];
+                            kg_real value = 0;
+                            if (rows) {
+                                value = value_fn(kg_from_T(values_buf[entry * WIDE + column]));
+                            }
+                            KG_UNROLL for (int r = 0; r < FEW; r++) {
+                                if (rows >> r & 1) fresh[r] = kg_mean_with(fresh[r], room->weights[i][r], value);
+                            }
+                        }
+                        KG_UNROLL for (int r = 0; r < FEW; r++)
+                                sums[r] = kg_mean_after(fresh[r], room->kept[r], sums[r]);
+                        __syncthreads();
+                    }
+                    KG_UNROLL for (int r = 0; r < FEW; r++) room->weights[thread][r] = kg_mean_value(sums[r]);
+                    __syncthreads();
+                    KG_NO_UNROLL for (int r = 0; r < (column < WIDE ? count : 0); r++) {
+                        const i64 row = top + first + r, coord1 = (u64)row / SHARE,
+                                coord2 = (bundle - coord1) * SHARE + row;
+                        const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+                        if (parts > 1 && column == 0) softmaxes[line * parts + part] = room->all[r];
+                        const kg_real combined1 = room->weights[thread][r];
+                        if (parts > 1) {
+                            partials[(line * parts + part) * WIDE + column] = combined1;
+                        } else {
+                            const i64 item = line * WIDE + column;
+                            y_buf[item] = kg_to_T(item_fn(combined1));
+                        }
+                    }
+                    __syncthreads();
+                }
+            }
+        }
+    }
+}
+#elif KG_VARIANT == 1 && KG_PLAN == 1
+// One warp has all rows of a group, and streams its part of the keys through shared memory.
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i64 m_arg, i64 n_arg,
+        const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ keys_buf,
+        const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 strips, i64 pairs, i64 banded, i64 lines,
+        i64 parts, i64 QUERIES, i64 KEYS, u8 *scratch) {
+    kg_await_pass();
+    const i64 slices = 1;
+    const int thread = threadIdx.x;
+    kg_softmax *softmaxes = (kg_softmax *)scratch;
+    kg_real *partials = (kg_real *)(softmaxes + lines * parts);
+    const u32 part = (u32)blockIdx.x % (u32)parts, task = (u32)blockIdx.x / (u32)parts;
+    const u32 later = (u32)(pairs * strips) - 1 - task / (u32)slices;
+    const u32 band = later / (u32)(banded * strips) * (u32)banded, within = later - band * (u32)strips;
+    const u32 abreast = KG_MIN((u32)banded, (u32)pairs - band), pair = band + within % abreast;
+    const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS, top = (i64)(within / abreast) * TALL;
+    const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
+    extern __shared__ __align__(16) u8 ring[];
+    const int warp = __shfl_sync(~0u, thread / 32, 0);
+    const u32 lane = (u32)thread % 32, firstStage = (KG_SHARED_ADDRESS(ring) + 1023) / 1024 * 1024; // as the swizzle
+    const int mine = warp * 16 + lane / 4;
+    static_assert(sizeof(kg_room) <= RING_BYTES, "the ring holds the plain plan's room");
+    kg_room *room = (kg_room *)ring;
+    uint4 queries[KG_STEPS(INNER)];
+    KG_UNROLL for (int h = 0; h < 2; h++) {
+        const i64 row = top + KG_MIN(mine + 8 * h, present - 1), coord1 = (u64)row / SHARE,
+                coord2 = (bundle - coord1) * SHARE + row;
+        const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+        const u32 *from = (const u32 *)(queries_buf + line * INNER) + lane % 4;
+        KG_UNROLL for (int step = 0; step < KG_STEPS(INNER); step++) {
+            (h ? queries[step].y : queries[step].x) = from[8 * step];
+            (h ? queries[step].w : queries[step].z) = 16 * step + 8 < INNER ? from[8 * step + 4] : 0;
+        }
+    }
+    float sums[VALUE_PITCH / 2] = {}, peaks[2] = {KG_HIDDEN, KG_HIDDEN}, totals[2] = {};
+    uint4 weights[TILE / 16] = {};
+    i64 bounded = 0, tile = -1;
+    u32 pending = 0, wholes = 0, filling = firstStage, ready = firstStage, surveyed = 0;
+    bool whole = false;
+    for (;;) {
+        i64 next = -1;
+        bool nextWhole = false;
+        u32 seen[TILE / 32];
+        while (next < 0 && (pending || (bounded * parts + part) * TILE < KEYS)) {
+            if (!pending) {
+                const i64 coord3 = ((bounded + lane) * parts + part) * TILE;
+                int bounds = 0;
+                if (coord3 < KEYS) {
+                    bounds = bounds_fn();
+                }
+                pending = __ballot_sync(~0u, bounds), wholes = __ballot_sync(~0u, bounds == 2 && KEYS - coord3 >= TILE);
+                bounded += 32;
+                continue;
+            }
+            const int bit = __ffs(pending) - 1;
+            const i64 start = ((bounded - 32 + bit) * parts + part) * TILE;
+            pending &= pending - 1, nextWhole = wholes >> bit & 1;
+            KG_UNROLL for (int word = 0; word < TILE / 32; word++) {
+                seen[word] = ~0u;
+                if (!nextWhole) {
+                    const i64 coord3 = start + word * 32 + lane;
+                    int bounds = 0;
+                    if (coord3 < KEYS) {
+                        bounds = bounds_fn();
+                    }
+                    KG_NO_UNROLL for (int r = present - 1; bounds == 1 && r > -SHARE; r -= SHARE) {
+                        if (visible_fn()) bounds = 2;
+                    }
+                    seen[word] = __ballot_sync(~0u, bounds == 2);
+                }
+                if (seen[word]) next = start;
+            }
+        }
+        asm volatile("cp.async.wait_all;" ::: "memory");
+        __syncthreads();
+        if (next >= 0) {
+            const i64 entry = (coord0 * KEYS + next) * GROUPS + bundle;
+            {
+                const u32 chunks = KEY_PITCH / CHUNK, d = (u32)thread % chunks * CHUNK, own = (u32)thread / chunks;
+                const auto *from = kg_pinned(keys_buf + (entry + own * (i64)GROUPS) * INNER + d);
+                const u32 slice = filling + d / STEP * TILE * 128, place = kg_place(own, d % STEP, false);
+                KG_UNROLL for (int i = 0; i < TILE; i += BLOCK / chunks) {
+                    if (d >= KG_STEPS(INNER) * 16) break;
+                    const bool wanted = d < INNER && seen[i / 32] >> own & 1u << i % 32;
+                    kg_fetch_chunk(kg_further(slice, place, i, 0, false), from + i * (i64)GROUPS * INNER, wanted);
+                }
+            }
+            {
+                const u32 chunks = VALUE_PITCH / CHUNK, d = (u32)thread % chunks * CHUNK, own = (u32)thread / chunks;
+                const auto *from = kg_pinned(values_buf + (entry + own * (i64)GROUPS) * WIDE + d);
+                const u32 slice = filling + KG_KEY_BYTES + d / STEP * TILE * 128,
+                        place = kg_place(own, d % STEP, false);
+                KG_UNROLL for (int i = 0; i < TILE; i += BLOCK / chunks) {
+                    if (d >= KG_STEPS(WIDE) * 16) break;
+                    const bool wanted = d < WIDE && seen[i / 32] >> own & 1u << i % 32;
+                    kg_fetch_chunk(kg_further(slice, place, i, 0, false), from + i * (i64)GROUPS * WIDE, wanted);
+                }
+            }
+        }
+        if (tile >= 0) {
+            u32 visible[(TILE + 32) / 64];
+            KG_UNROLL for (int word = 0; word * 64 < TILE && !whole; word++) {
+                const i64 coord3 = tile + word * 64 + lane / 4 * 8;
+                int bounds = 0;
+                if (coord3 < KEYS && lane < TILE / 2) {
+                    bounds = bounds_fn();
+                }
+                u32 bits = __ballot_sync(~0u, bounds == 2 && KEYS - coord3 >= 8);
+                KG_NO_UNROLL for (u32 open = __ballot_sync(~0u, bounds) & ~bits & 0x11111111; open; open &= open - 1) {
+                    const int bit = __ffs(open) - 1;
+                    KG_UNROLL for (int i = 0; i < 4; i++) {
+                        const i64 coord3 = tile + (word * 64 + bit * 2 + lane % 4 * 2 + i % 2);
+                        if (coord3 >= KEYS) continue;
+                        bits |= (u32)visible_fn() << (bit + i);
+                    }
+                }
+                visible[word] = bits;
+            }
+            float scores[TILE / 2] = {};
+            kg_multiply<TILE, KG_STEPS(INNER), false>(scores, queries, ready);
+            if (whole) {
+                KG_UNROLL for (int i = 0; i < TILE / 2; i++) {
+                    const float combined0 = scores[i];
+                    scores[i] = score_fn(combined0);
+                }
+                // a row whose scores all overflow to -Inf must not pass for hidden
+                KG_UNROLL for (int h = 0; h < 2; h++) {
+                    peaks[h] = fmaxf(peaks[h], -KG_HUGE);
+                }
+            } else {
+                KG_UNROLL for (int i = 0; i < TILE / 2; i++) {
+                    const float combined0 = scores[i];
+                    scores[i] = KG_HIDDEN;
+                    if (!(visible[i / 32] >> i % 32 & 1)) continue;
+                    scores[i] = score_fn(combined0);
+                }
+                // a row whose scores all overflow to -Inf must not pass for hidden
+                KG_UNROLL for (int h = 0; h < 2; h++) {
+                    if (!((visible[0] | visible[TILE / 128]) & 0x33333333u << 2 * h)) continue;
+                    peaks[h] = fmaxf(peaks[h], -KG_HUGE);
+                }
+            }
+            float kept[2];
+            bool twice[2] = {};
+            KG_UNROLL for (int h = 0; h < 2; h++) {
+                float peak = KG_HIDDEN, total = 0;
+                KG_UNROLL for (int i = 2 * h; i < TILE / 2; i += 4) peak = fmaxf(peak, fmaxf(scores[i], scores[i + 1]));
+                KG_UNROLL for (int other = 1; other < 4; other *= 2)
+                        peak = fmaxf(peak, __shfl_xor_sync(~0u, peak, other));
+                peak = fmaxf(peak, peaks[h]);
+                const float exponent = kg_exponent(peak), rise = exponent - fmaf(peaks[h], KG_LOG2E, -KG_HEADROOM);
+                twice[h] = rise > 100 && rise < 252, kept[h] = kg_power(twice[h] ? rise / -2 : -rise);
+                totals[h] *= twice[h] ? 0 : kept[h];
+                KG_UNROLL for (int i = 0; i < TILE / 4; i++) {
+                    float &score = scores[i / 2 * 4 + h * 2 + i % 2];
+                    total += score = kg_power(fmaf(score, KG_LOG2E, -exponent));
+                }
+                peaks[h] = peak, totals[h] += total;
+            }
+            KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) sums[i] *= kept[i / 2 % 2];
+            if (kg_unlikely_bool(__any_sync(~0u, twice[0] || twice[1]))) {
+                KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++)
+                        sums[i] *= twice[i / 2 % 2] ? kept[i / 2 % 2] : 1;
+            }
+            KG_UNROLL for (int step = 0; step < TILE / 16; step++) weights[step] = kg_chunk(scores + 8 * step);
+            kg_multiply<KG_STEPS(WIDE) * 16, TILE / 16, true>(sums, weights, ready + KG_KEY_BYTES);
+            const u32 chunks = VALUE_PITCH / CHUNK, d = (u32)thread % chunks * CHUNK, own = (u32)thread / chunks;
+            const u32 slice = ready + KG_KEY_BYTES + d / STEP * TILE * 128, place = kg_place(own, d % STEP, false);
+            KG_UNROLL for (int i = 0; i < TILE && d < WIDE; i += BLOCK / chunks) {
+                surveyed = kg_greatest(surveyed, kg_further(slice, place, i, 0, false));
+            }
+        }
+        if (next < 0) break;
+        tile = next, whole = nextWhole, ready = filling;
+        filling = filling == firstStage + (STAGES - 1) * KG_STAGE_BYTES ? firstStage : filling + KG_STAGE_BYTES;
+    }
+    __shared__ float greatests[BLOCK / 32];
+    float greatest = kg_greatest_in_warp(surveyed);
+    if (lane == 0) greatests[warp] = greatest;
+    __syncthreads();
+    KG_UNROLL for (const float other : greatests) greatest = fmaxf(greatest, other);
+    float zeros[4] = {}; // unless something is not finite
+    KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) zeros[i % 4] = fmaf(sums[i], 0, zeros[i % 4]);
+    KG_UNROLL for (int h = 0; h < 2; h++) {
+        KG_UNROLL for (int other = 1; other < 4; other *= 2) totals[h] += __shfl_xor_sync(~0u, totals[h], other);
+        zeros[h] = fmaf(totals[h], 0, zeros[h]);
+        if (peaks[h] > KG_HIDDEN && !(fabsf(peaks[h]) < 4e6f)) zeros[h] = 1; // kg_exponent would round too coarsely
+    }
+    const bool doubtful = greatest > KG_VAST;
+    const bool sound = !doubtful && zeros[0] + zeros[1] + (zeros[2] + zeros[3]) == 0;
+    if (__syncthreads_and(sound)) {
+        float *slab = (float *)ring + warp * 16 * SLAB;
+        float units[2];
+        KG_UNROLL for (int h = 0; h < 2; h++) {
+            const i64 row = top + mine + 8 * h, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
+            const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+            units[h] = peaks[h] > KG_HIDDEN ? 1 / totals[h] : 0;
+            const float excess = peaks[h] > KG_HIDDEN ? fmaf(peaks[h], KG_LOG2E, -kg_exponent(peaks[h])) : 0;
+            if (parts > 1 && lane % 4 == 0 && mine + 8 * h < present) {
+                softmaxes[line * parts + part] = {peaks[h], totals[h] * kg_power(-excess)};
+            }
+        }
+        const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(stored_t));
+        KG_UNROLL for (int left = 0; left < WIDE; left += 32) {
+            __syncwarp();
+            KG_UNROLL for (int i = 0; i < 16; i += 2) {
+                const float *pair = sums + left / 2 + i, unit = units[i / 2 % 2];
+                float *to = slab + (lane / 4 + i % 4 * 4) * SLAB + i / 4 * 8 + lane % 4 * 2;
+                *(float2 *)to = {pair[0] * unit, pair[1] * unit};
+            }
+            __syncwarp();
+            KG_UNROLL for (int down = 0; down < 16; down += VECTOR) {
+                const int y = down + lane / (32 / VECTOR), x = lane % (32 / VECTOR) * VECTOR;
+                const int r = warp * 16 + y, at = left + x;
+                if (r >= present || at >= WIDE) continue;
+                const auto means = kg_load_run<VECTOR>(slab + y * SLAB + x);
+                const i64 row = top + r, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
+                const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+                if (parts > 1) {
+                    KG_UNROLL for (int j = 0; j < VECTOR; j++)
+                            partials[(line * parts + part) * WIDE + at + j] = means.at[j];
+                    continue;
+                }
+                kg_vector_T y_vec;
+                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                    const float combined1 = means.at[j];
+                    y_vec.at[j] = kg_to_T(item_fn(combined1));
+                }
+                kg_store_T(y_buf + line * WIDE + at, y_vec, aligned);
+            }
+        }
+        return;
+    }
+    KG_NO_UNROLL for (int first = 0; first < present; first += FEW) {
+        KG_NO_UNROLL for (i64 column = thread; column - thread < WIDE; column += TEAM) {
+            const int count = KG_MIN(present - first, FEW);
+            const kg_softmax none = {KG_HIDDEN, 0};
+            kg_mean sums[FEW] = { {0} };
+            if (thread < FEW) room->all[thread] = none;
+            KG_NO_UNROLL for (i64 from = 0; (from / TILE * parts + part) * TILE < KEYS; from += TEAM) {
+                const i64 coord3 = ((u64)(from + thread) / TILE * parts + part) * TILE + (u64)(from + thread) % TILE;
+                const i64 entry = (coord0 * KEYS + coord3) * GROUPS + bundle;
+                u32 seen = 0, seeing = 0;
+                KG_NO_UNROLL for (int r = 0; r < (coord3 < KEYS ? count : 0); r++) {
+                    seen |= (u32)visible_fn() << r;
+                }
+                room->seen[thread] = seen;
+                __syncthreads();
+                for (int i = 0; i < TEAM; i++) seeing |= room->seen[i];
+                T dots[FEW] = {0};
+                KG_NO_UNROLL for (i64 start = 0; start < (seeing ? INNER : 0); start += STRETCH) {
+                    #pragma unroll 8
+                    for (int i = thread; i < TEAM * STRETCH; i += TEAM) {
+                        const i64 coord3 = ((u64)(from + i / STRETCH) / TILE * parts + part) * TILE +
+                                (u64)(from + i / STRETCH) % TILE;
+                        const i64 entry = (coord0 * KEYS + coord3) * GROUPS + bundle;
+                        const i64 d = start + i % STRETCH;
+                        T key = 0;
+                        if (room->seen[i / STRETCH] && d < INNER) {
+                            key = key_fn(kg_from_T(keys_buf[entry * INNER + d]));
+                        }
+                        room->keys[i / STRETCH][i % STRETCH] = key;
+                    }
+                    for (int i = thread; i < FEW * STRETCH; i += TEAM) {
+                        const i64 row = top + first + i / STRETCH, coord1 = (u64)row / SHARE,
+                                coord2 = (bundle - coord1) * SHARE + row;
+                        const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+                        const i64 d = start + i % STRETCH;
+                        T query = 0;
+                        if (seeing >> i / STRETCH & 1 && d < INNER) {
+                            query = query_fn(kg_from_T(queries_buf[line * INNER + d]));
+                        }
+                        room->queries[i % STRETCH][i / STRETCH] = query;
+                    }
+                    __syncthreads();
+                    #pragma unroll 8
+                    for (int i = 0; i < STRETCH; i++) {
+                        KG_UNROLL for (int r = 0; r < FEW; r++) {
+                            dots[r] = multiplyAdd_fn(dots[r], room->queries[i][r], room->keys[thread][i]);
+                        }
+                    }
+                    __syncthreads();
+                }
+                KG_UNROLL for (int r = 0; r < FEW; r++) {
+                    room->weights[thread][r] = KG_HIDDEN;
+                    if (!(seen >> r & 1)) continue;
+                    const T combined0 = dots[r];
+                    room->weights[thread][r] = score_fn(combined0);
+                }
+                KG_NO_UNROLL for (int r = 0; seen >> r; r++) {
+                    if (!(seen >> r & 1)) continue;
+                    const i64 row = top + first + r, coord1 = (u64)row / SHARE,
+                            coord2 = (bundle - coord1) * SHARE + row;
+                    const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+                    if (kg_unlikely_bool(!(fabs(room->weights[thread][r]) < KG_HUGE))) {
+                        float shrunk = room->weights[thread][r];
+                        int power = 0;
+                        while (!kg_isfinite_f32(shrunk) && power++ < 2) {
+                            float combined0 = 0;
+                            KG_NO_UNROLL for (i64 d = 0; d < INNER && combined0 == combined0; d++) {
+                                const float query = query_fn(kg_from_T(queries_buf[line * INNER + d]));
+                                const float key = key_fn(kg_from_T(keys_buf[entry * INNER + d]));
+                                const bool larger = fabs(query) > fabs(key); // the other could underflow
+                                const float factor = (larger ? query : key) * KG_SHRINK * (power > 1 ? KG_SHRINK : 1);
+                                combined0 += kg_rounded_mul_f32(factor, larger ? key : query);
+                            }
+                            shrunk = score_fn(combined0);
+                        }
+                        if (kg_isfinite_f32(shrunk)) room->weights[thread][r] = kg_squeezed(shrunk, power);
+                    }
+                }
+                __syncthreads();
+                kg_softmax piece = {KG_HIDDEN, 0};
+                KG_NO_UNROLL for (int i = thread / FEW; i < (seeing ? TEAM : 0); i += TEAM / FEW) {
+                    const kg_softmax one = {room->weights[i][thread % FEW], 1};
+                    piece = kg_join_softmax(piece, one);
+                }
+                room->pieces[thread / FEW][thread % FEW] = piece;
+                __syncthreads();
+                if (thread < FEW) {
+                    KG_NO_UNROLL for (int i = 1; i < (seeing ? TEAM / FEW : 0); i++) {
+                        piece = kg_join_softmax(piece, room->pieces[i][thread]);
+                    }
+                    piece = kg_join_softmax(room->all[thread], piece);
+                    room->kept[thread] = kg_portion(room->all[thread], piece), room->all[thread] = piece;
+                }
+                __syncthreads();
+                KG_NO_UNROLL for (int i = thread / FEW; i < (seeing ? TEAM : 0); i += TEAM / FEW) {
+                    const kg_softmax one = {room->weights[i][thread % FEW], 1};
+                    room->weights[i][thread % FEW] = kg_portion(one, room->all[thread % FEW]);
+                }
+                __syncthreads();
+                kg_mean fresh[FEW] = { {0} };
+                #pragma unroll 4
+                for (int i = 0; i < (seeing && column < WIDE ? TEAM : 0); i++) {
+                    const i64 coord3 = ((u64)(from + i) / TILE * parts + part) * TILE + (u64)(from + i) % TILE;
+                    const i64 entry = (coord0 * KEYS + coord3) * GROUPS + bundle;
+                    const u32 rows = room->seen[i];
+                    kg_real value = 0;
+                    if (rows) {
+                        value = value_fn(kg_from_T(values_buf[entry * WIDE + column]));
+                    }
+                    KG_UNROLL for (int r = 0; r < FEW; r++) {
+                        if (rows >> r & 1) fresh[r] = kg_mean_with(fresh[r], room->weights[i][r], value);
+                    }
+                }
+                KG_UNROLL for (int r = 0; r < FEW; r++) sums[r] = kg_mean_after(fresh[r], room->kept[r], sums[r]);
+                __syncthreads();
+            }
+            KG_UNROLL for (int r = 0; r < FEW; r++) room->weights[thread][r] = kg_mean_value(sums[r]);
+            __syncthreads();
+            KG_NO_UNROLL for (int r = 0; r < (column < WIDE ? count : 0); r++) {
+                const i64 row = top + first + r, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
+                const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+                if (parts > 1 && column == 0) softmaxes[line * parts + part] = room->all[r];
+                const kg_real combined1 = room->weights[thread][r];
+                if (parts > 1) {
+                    partials[(line * parts + part) * WIDE + column] = combined1;
+                } else {
+                    const i64 item = line * WIDE + column;
+                    y_buf[item] = kg_to_T(item_fn(combined1));
+                }
+            }
+            __syncthreads();
+        }
+    }
+}
+#elif KG_VARIANT == 1 && KG_PLAN == 2
+// Each warp has 16 rows, and all share the tiles of keys that stream through shared memory.
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) attention_attend(i64 m_arg, i64 n_arg,
+        const stored_t *__restrict__ queries_buf, const stored_t *__restrict__ keys_buf,
+        const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 strips, i64 pairs, i64 banded, i64 lines,
+        i64 parts, i64 QUERIES, i64 KEYS, u8 *scratch) {
+    kg_await_pass();
+    const i64 slices = 1;
+    const int thread = threadIdx.x;
+    kg_softmax *softmaxes = (kg_softmax *)scratch;
+    kg_real *partials = (kg_real *)(softmaxes + lines * parts);
+    const u32 part = (u32)blockIdx.x % (u32)parts, task = (u32)blockIdx.x / (u32)parts;
+    const u32 later = (u32)(pairs * strips) - 1 - task / (u32)slices;
+    const u32 band = later / (u32)(banded * strips) * (u32)banded, within = later - band * (u32)strips;
+    const u32 abreast = KG_MIN((u32)banded, (u32)pairs - band), pair = band + within % abreast;
+    const i64 coord0 = pair / (u32)GROUPS, bundle = pair % (u32)GROUPS, top = (i64)(within / abreast) * TALL;
+    const int present = KG_MIN((i64)QUERIES * SHARE - top, TALL);
+    extern __shared__ __align__(16) u8 ring[];
+    const int warp = __shfl_sync(~0u, thread / 32, 0);
+    const u32 lane = (u32)thread % 32, firstStage = (KG_SHARED_ADDRESS(ring) + 1023) / 1024 * 1024; // as the swizzle
+    const int mine = warp * 16 + lane / 4;
+    static_assert(sizeof(kg_room) <= RING_BYTES, "the ring holds the plain plan's room");
+    kg_room *room = (kg_room *)ring;
+    uint4 queries[KG_STEPS(INNER)];
+    KG_UNROLL for (int h = 0; h < 2; h++) {
+        const i64 row = top + KG_MIN(mine + 8 * h, present - 1), coord1 = (u64)row / SHARE,
+                coord2 = (bundle - coord1) * SHARE + row;
+        const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+        const u32 *from = (const u32 *)(queries_buf + line * INNER) + lane % 4;
+        KG_UNROLL for (int step = 0; step < KG_STEPS(INNER); step++) {
+            (h ? queries[step].y : queries[step].x) = from[8 * step];
+            (h ? queries[step].w : queries[step].z) = 16 * step + 8 < INNER ? from[8 * step + 4] : 0;
+        }
+    }
+    float sums[VALUE_PITCH / 2] = {}, peaks[2] = {KG_HIDDEN, KG_HIDDEN}, totals[2] = {};
+    uint4 weights[TILE / 16] = {};
+    i64 bounded = 0, tile = -1;
+    u32 pending = 0, wholes = 0, filling = firstStage, ready = firstStage, surveyed = 0;
+    bool whole = false;
+    for (;;) {
+        i64 next = -1;
+        bool nextWhole = false;
+        u32 seen[TILE / 32];
+        while (next < 0 && (pending || (bounded * parts + part) * TILE < KEYS)) {
+            if (!pending) {
+                const i64 coord3 = ((bounded + lane) * parts + part) * TILE;
+                int bounds = 0;
+                if (coord3 < KEYS) {
+                    bounds = bounds_fn();
+                }
+                pending = __ballot_sync(~0u, bounds), wholes = __ballot_sync(~0u, bounds == 2 && KEYS - coord3 >= TILE);
+                bounded += 32;
+                continue;
+            }
+            const int bit = __ffs(pending) - 1;
+            const i64 start = ((bounded - 32 + bit) * parts + part) * TILE;
+            pending &= pending - 1, nextWhole = wholes >> bit & 1;
+            KG_UNROLL for (int word = 0; word < TILE / 32; word++) {
+                seen[word] = ~0u;
+                if (!nextWhole) {
+                    const i64 coord3 = start + word * 32 + lane;
+                    int bounds = 0;
+                    if (coord3 < KEYS) {
+                        bounds = bounds_fn();
+                    }
+                    KG_NO_UNROLL for (int r = present - 1; bounds == 1 && r > -SHARE; r -= SHARE) {
+                        if (visible_fn()) bounds = 2;
+                    }
+                    seen[word] = __ballot_sync(~0u, bounds == 2);
+                }
+                if (seen[word]) next = start;
+            }
+        }
+        asm volatile("cp.async.wait_all;" ::: "memory");
+        __syncthreads();
+        if (next >= 0) {
+            const i64 entry = (coord0 * KEYS + next) * GROUPS + bundle;
+            {
+                const u32 chunks = KEY_PITCH / CHUNK, d = (u32)thread % chunks * CHUNK, own = (u32)thread / chunks;
+                const auto *from = kg_pinned(keys_buf + (entry + own * (i64)GROUPS) * INNER + d);
+                const u32 slice = filling + d / STEP * TILE * 128, place = kg_place(own, d % STEP, false);
+                KG_UNROLL for (int i = 0; i < TILE; i += BLOCK / chunks) {
+                    if (d >= KG_STEPS(INNER) * 16) break;
+                    const bool wanted = d < INNER && seen[i / 32] >> own & 1u << i % 32;
+                    kg_fetch_chunk(kg_further(slice, place, i, 0, false), from + i * (i64)GROUPS * INNER, wanted);
+                }
+            }
+            {
+                const u32 chunks = VALUE_PITCH / CHUNK, d = (u32)thread % chunks * CHUNK, own = (u32)thread / chunks;
+                const auto *from = kg_pinned(values_buf + (entry + own * (i64)GROUPS) * WIDE + d);
+                const u32 slice = filling + KG_KEY_BYTES + d / STEP * TILE * 128,
+                        place = kg_place(own, d % STEP, false);
+                KG_UNROLL for (int i = 0; i < TILE; i += BLOCK / chunks) {
+                    if (d >= KG_STEPS(WIDE) * 16) break;
+                    const bool wanted = d < WIDE && seen[i / 32] >> own & 1u << i % 32;
+                    kg_fetch_chunk(kg_further(slice, place, i, 0, false), from + i * (i64)GROUPS * WIDE, wanted);
+                }
+            }
+        }
+        if (tile >= 0) {
+            u32 visible[(TILE + 32) / 64];
+            KG_UNROLL for (int word = 0; word * 64 < TILE && !whole; word++) {
+                const i64 coord3 = tile + word * 64 + lane / 4 * 8;
+                int bounds = 0;
+                if (coord3 < KEYS && lane < TILE / 2) {
+                    bounds = bounds_fn();
+                }
+                u32 bits = __ballot_sync(~0u, bounds == 2 && KEYS - coord3 >= 8);
+                KG_NO_UNROLL for (u32 open = __ballot_sync(~0u, bounds) & ~bits & 0x11111111; open; open &= open - 1) {
+                    const int bit = __ffs(open) - 1;
+                    KG_UNROLL for (int i = 0; i < 4; i++) {
+                        const i64 coord3 = tile + (word * 64 + bit * 2 + lane % 4 * 2 + i % 2);
+                        if (coord3 >= KEYS) continue;
+                        bits |= (u32)visible_fn() << (bit + i);
+                    }
+                }
+                visible[word] = bits;
+            }
+            float scores[TILE / 2] = {};
+            kg_multiply<TILE, KG_STEPS(INNER), false>(scores, queries, ready);
+            if (whole) {
+                KG_UNROLL for (int i = 0; i < TILE / 2; i++) {
+                    const float combined0 = scores[i];
+                    scores[i] = score_fn(combined0);
+                }
+                // a row whose scores all overflow to -Inf must not pass for hidden
+                KG_UNROLL for (int h = 0; h < 2; h++) {
+                    peaks[h] = fmaxf(peaks[h], -KG_HUGE);
+                }
+            } else {
+                KG_UNROLL for (int i = 0; i < TILE / 2; i++) {
+                    const float combined0 = scores[i];
+                    scores[i] = KG_HIDDEN;
+                    if (!(visible[i / 32] >> i % 32 & 1)) continue;
+                    scores[i] = score_fn(combined0);
+                }
+                // a row whose scores all overflow to -Inf must not pass for hidden
+                KG_UNROLL for (int h = 0; h < 2; h++) {
+                    if (!((visible[0] | visible[TILE / 128]) & 0x33333333u << 2 * h)) continue;
+                    peaks[h] = fmaxf(peaks[h], -KG_HUGE);
+                }
+            }
+            float kept[2];
+            bool twice[2] = {};
+            KG_UNROLL for (int h = 0; h < 2; h++) {
+                float peak = KG_HIDDEN, total = 0;
+                KG_UNROLL for (int i = 2 * h; i < TILE / 2; i += 4) peak = fmaxf(peak, fmaxf(scores[i], scores[i + 1]));
+                KG_UNROLL for (int other = 1; other < 4; other *= 2)
+                        peak = fmaxf(peak, __shfl_xor_sync(~0u, peak, other));
+                peak = fmaxf(peak, peaks[h]);
+                const float exponent = kg_exponent(peak), rise = exponent - fmaf(peaks[h], KG_LOG2E, -KG_HEADROOM);
+                twice[h] = rise > 100 && rise < 252, kept[h] = kg_power(twice[h] ? rise / -2 : -rise);
+                totals[h] *= twice[h] ? 0 : kept[h];
+                KG_UNROLL for (int i = 0; i < TILE / 4; i++) {
+                    float &score = scores[i / 2 * 4 + h * 2 + i % 2];
+                    total += score = kg_power(fmaf(score, KG_LOG2E, -exponent));
+                }
+                peaks[h] = peak, totals[h] += total;
+            }
+            KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) sums[i] *= kept[i / 2 % 2];
+            if (kg_unlikely_bool(__any_sync(~0u, twice[0] || twice[1]))) {
+                KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++)
+                        sums[i] *= twice[i / 2 % 2] ? kept[i / 2 % 2] : 1;
+            }
+            KG_UNROLL for (int step = 0; step < TILE / 16; step++) weights[step] = kg_chunk(scores + 8 * step);
+            kg_multiply<KG_STEPS(WIDE) * 16, TILE / 16, true>(sums, weights, ready + KG_KEY_BYTES);
+            const u32 chunks = VALUE_PITCH / CHUNK, d = (u32)thread % chunks * CHUNK, own = (u32)thread / chunks;
+            const u32 slice = ready + KG_KEY_BYTES + d / STEP * TILE * 128, place = kg_place(own, d % STEP, false);
+            KG_UNROLL for (int i = 0; i < TILE && d < WIDE; i += BLOCK / chunks) {
+                surveyed = kg_greatest(surveyed, kg_further(slice, place, i, 0, false));
+            }
+        }
+        if (next < 0) break;
+        tile = next, whole = nextWhole, ready = filling;
+        filling = filling == firstStage + (STAGES - 1) * KG_STAGE_BYTES ? firstStage : filling + KG_STAGE_BYTES;
+    }
+    __shared__ float greatests[BLOCK / 32];
+    float greatest = kg_greatest_in_warp(surveyed);
+    if (lane == 0) greatests[warp] = greatest;
+    __syncthreads();
+    KG_UNROLL for (const float other : greatests) greatest = fmaxf(greatest, other);
+    float zeros[4] = {}; // unless something is not finite
+    KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) zeros[i % 4] = fmaf(sums[i], 0, zeros[i % 4]);
+    KG_UNROLL for (int h = 0; h < 2; h++) {
+        KG_UNROLL for (int other = 1; other < 4; other *= 2) totals[h] += __shfl_xor_sync(~0u, totals[h], other);
+        zeros[h] = fmaf(totals[h], 0, zeros[h]);
+        if (peaks[h] > KG_HIDDEN && !(fabsf(peaks[h]) < 4e6f)) zeros[h] = 1; // kg_exponent would round too coarsely
+    }
+    const bool doubtful = greatest > KG_VAST;
+    const bool sound = !doubtful && zeros[0] + zeros[1] + (zeros[2] + zeros[3]) == 0;
+    if (__syncthreads_and(sound)) {
+        float *slab = (float *)ring + warp * 16 * SLAB;
+        float units[2];
+        KG_UNROLL for (int h = 0; h < 2; h++) {
+            const i64 row = top + mine + 8 * h, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
+            const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+            units[h] = peaks[h] > KG_HIDDEN ? 1 / totals[h] : 0;
+            const float excess = peaks[h] > KG_HIDDEN ? fmaf(peaks[h], KG_LOG2E, -kg_exponent(peaks[h])) : 0;
+            if (parts > 1 && lane % 4 == 0 && mine + 8 * h < present) {
+                softmaxes[line * parts + part] = {peaks[h], totals[h] * kg_power(-excess)};
+            }
+        }
+        const bool aligned = kg_aligned(y_buf, VECTOR * sizeof(stored_t));
+        KG_UNROLL for (int left = 0; left < WIDE; left += 32) {
+            __syncwarp();
+            KG_UNROLL for (int i = 0; i < 16; i += 2) {
+                const float *pair = sums + left / 2 + i, unit = units[i / 2 % 2];
+                float *to = slab + (lane / 4 + i % 4 * 4) * SLAB + i / 4 * 8 + lane % 4 * 2;
+                *(float2 *)to = {pair[0] * unit, pair[1] * unit};
+            }
+            __syncwarp();
+            KG_UNROLL for (int down = 0; down < 16; down += VECTOR) {
+                const int y = down + lane / (32 / VECTOR), x = lane % (32 / VECTOR) * VECTOR;
+                const int r = warp * 16 + y, at = left + x;
+                if (r >= present || at >= WIDE) continue;
+                const auto means = kg_load_run<VECTOR>(slab + y * SLAB + x);
+                const i64 row = top + r, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
+                const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+                if (parts > 1) {
+                    KG_UNROLL for (int j = 0; j < VECTOR; j++)
+                            partials[(line * parts + part) * WIDE + at + j] = means.at[j];
+                    continue;
+                }
+                kg_vector_T y_vec;
+                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                    const float combined1 = means.at[j];
+                    y_vec.at[j] = kg_to_T(item_fn(combined1));
+                }
+                kg_store_T(y_buf + line * WIDE + at, y_vec, aligned);
+            }
+        }
+        return;
+    }
+    KG_NO_UNROLL for (int first = 0; first < present; first += FEW) {
+        KG_NO_UNROLL for (i64 column = thread; column - thread < WIDE; column += TEAM) {
+            const int count = KG_MIN(present - first, FEW);
+            const kg_softmax none = {KG_HIDDEN, 0};
+            kg_mean sums[FEW] = { {0} };
+            if (thread < FEW) room->all[thread] = none;
+            KG_NO_UNROLL for (i64 from = 0; (from / TILE * parts + part) * TILE < KEYS; from += TEAM) {
+                const i64 coord3 = ((u64)(from + thread) / TILE * parts + part) * TILE + (u64)(from + thread) % TILE;
+                const i64 entry = (coord0 * KEYS + coord3) * GROUPS + bundle;
+                u32 seen = 0, seeing = 0;
+                KG_NO_UNROLL for (int r = 0; r < (coord3 < KEYS ? count : 0); r++) {
+                    seen |= (u32)visible_fn() << r;
+                }
+                room->seen[thread] = seen;
+                __syncthreads();
+                for (int i = 0; i < TEAM; i++) seeing |= room->seen[i];
+                T dots[FEW] = {0};
+                KG_NO_UNROLL for (i64 start = 0; start < (seeing ? INNER : 0); start += STRETCH) {
+                    #pragma unroll 8
+                    for (int i = thread; i < TEAM * STRETCH; i += TEAM) {
+                        const i64 coord3 = ((u64)(from + i / STRETCH) / TILE * parts + part) * TILE +
+                                (u64)(from + i / STRETCH) % TILE;
+                        const i64 entry = (coord0 * KEYS + coord3) * GROUPS + bundle;
+                        const i64 d = start + i % STRETCH;
+                        T key = 0;
+                        if (room->seen[i / STRETCH] && d < INNER) {
+                            key = key_fn(kg_from_T(keys_buf[entry * INNER + d]));
+                        }
+                        room->keys[i / STRETCH][i % STRETCH] = key;
+                    }
+                    for (int i = thread; i < FEW * STRETCH; i += TEAM) {
+                        const i64 row = top + first + i / STRETCH, coord1 = (u64)row / SHARE,
+                                coord2 = (bundle - coord1) * SHARE + row;
+                        const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+                        const i64 d = start + i % STRETCH;
+                        T query = 0;
+                        if (seeing >> i / STRETCH & 1 && d < INNER) {
+                            query = query_fn(kg_from_T(queries_buf[line * INNER + d]));
+                        }
+                        room->queries[i % STRETCH][i / STRETCH] = query;
+                    }
+                    __syncthreads();
+                    #pragma unroll 8
+                    for (int i = 0; i < STRETCH; i++) {
+                        KG_UNROLL for (int r = 0; r < FEW; r++) {
+                            dots[r] = multiplyAdd_fn(dots[r], room->queries[i][r], room->keys[thread][i]);
+                        }
+                    }
+                    __syncthreads();
+                }
+                KG_UNROLL for (int r = 0; r < FEW; r++) {
+                    room->weights[thread][r] = KG_HIDDEN;
+                    if (!(seen >> r & 1)) continue;
+                    const T combined0 = dots[r];
+                    room->weights[thread][r] = score_fn(combined0);
+                }
+                KG_NO_UNROLL for (int r = 0; seen >> r; r++) {
+                    if (!(seen >> r & 1)) continue;
+                    const i64 row = top + first + r, coord1 = (u64)row / SHARE,
+                            coord2 = (bundle - coord1) * SHARE + row;
+                    const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+                    if (kg_unlikely_bool(!(fabs(room->weights[thread][r]) < KG_HUGE))) {
+                        float shrunk = room->weights[thread][r];
+                        int power = 0;
+                        while (!kg_isfinite_f32(shrunk) && power++ < 2) {
+                            float combined0 = 0;
+                            KG_NO_UNROLL for (i64 d = 0; d < INNER && combined0 == combined0; d++) {
+                                const float query = query_fn(kg_from_T(queries_buf[line * INNER + d]));
+                                const float key = key_fn(kg_from_T(keys_buf[entry * INNER + d]));
+                                const bool larger = fabs(query) > fabs(key); // the other could underflow
+                                const float factor = (larger ? query : key) * KG_SHRINK * (power > 1 ? KG_SHRINK : 1);
+                                combined0 += kg_rounded_mul_f32(factor, larger ? key : query);
+                            }
+                            shrunk = score_fn(combined0);
+                        }
+                        if (kg_isfinite_f32(shrunk)) room->weights[thread][r] = kg_squeezed(shrunk, power);
+                    }
+                }
+                __syncthreads();
+                kg_softmax piece = {KG_HIDDEN, 0};
+                KG_NO_UNROLL for (int i = thread / FEW; i < (seeing ? TEAM : 0); i += TEAM / FEW) {
+                    const kg_softmax one = {room->weights[i][thread % FEW], 1};
+                    piece = kg_join_softmax(piece, one);
+                }
+                room->pieces[thread / FEW][thread % FEW] = piece;
+                __syncthreads();
+                if (thread < FEW) {
+                    KG_NO_UNROLL for (int i = 1; i < (seeing ? TEAM / FEW : 0); i++) {
+                        piece = kg_join_softmax(piece, room->pieces[i][thread]);
+                    }
+                    piece = kg_join_softmax(room->all[thread], piece);
+                    room->kept[thread] = kg_portion(room->all[thread], piece), room->all[thread] = piece;
+                }
+                __syncthreads();
+                KG_NO_UNROLL for (int i = thread / FEW; i < (seeing ? TEAM : 0); i += TEAM / FEW) {
+                    const kg_softmax one = {room->weights[i][thread % FEW], 1};
+                    room->weights[i][thread % FEW] = kg_portion(one, room->all[thread % FEW]);
+                }
+                __syncthreads();
+                kg_mean fresh[FEW] = { {0} };
+                #pragma unroll 4
+                for (int i = 0; i < (seeing && column < WIDE ? TEAM : 0); i++) {
+                    const i64 coord3 = ((u64)(from + i) / TILE * parts + part) * TILE + (u64)(from + i) % TILE;
+                    const i64 entry = (coord0 * KEYS + coord3) * GROUPS + bundle;
+                    const u32 rows = room->seen[i];
+                    kg_real value = 0;
+                    if (rows) {
+                        value = value_fn(kg_from_T(values_buf[entry * WIDE + column]));
+                    }
+                    KG_UNROLL for (int r = 0; r < FEW; r++) {
+                        if (rows >> r & 1) fresh[r] = kg_mean_with(fresh[r], room->weights[i][r], value);
+                    }
+                }
+                KG_UNROLL for (int r = 0; r < FEW; r++) sums[r] = kg_mean_after(fresh[r], room->kept[r], sums[r]);
+                __syncthreads();
+            }
+            KG_UNROLL for (int r = 0; r < FEW; r++) room->weights[thread][r] = kg_mean_value(sums[r]);
+            __syncthreads();
+            KG_NO_UNROLL for (int r = 0; r < (column < WIDE ? count : 0); r++) {
+                const i64 row = top + first + r, coord1 = (u64)row / SHARE, coord2 = (bundle - coord1) * SHARE + row;
+                const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
+                if (parts > 1 && column == 0) softmaxes[line * parts + part] = room->all[r];
+                const kg_real combined1 = room->weights[thread][r];
+                if (parts > 1) {
+                    partials[(line * parts + part) * WIDE + column] = combined1;
+                } else {
+                    const i64 item = line * WIDE + column;
+                    y_buf[item] = kg_to_T(item_fn(combined1));
+                }
+            }
+            __syncthreads();
         }
     }
 }

@@ -328,11 +328,11 @@ func kgAttention_float16_any_any_any_twin(call *launch.Call) {
 		query := make([]float32, 0, inner)
 		sums, fresh := make([]builtin.Mean, wide), make([]builtin.Mean, wide)
 		var seen [64]int
-		var scores [64]float32
+		var scores [64]float64
 		for line := first; line < end; line++ {
 			coord := [4]int{line / heads / queries, line / heads % queries, line % heads}
 			base := coord[0]*keys*groups + coord[2]/(heads/groups)
-			softmax, count := builtin.NewSoftmax[float32](), 0
+			softmax, count := builtin.NewSoftmax(), 0
 			query = query[:0]
 			clear(sums)
 			for key := range keys {
@@ -363,7 +363,7 @@ func kgAttention_float16_any_any_any_twin(call *launch.Call) {
 						}
 						share = builtin.Squeezed(plain, share, power)
 					}
-					scores[count], seen[count], count = share, key, count+1
+					scores[count], seen[count], count = float64(share), key, count+1
 				}
 				if count == len(seen) || key == keys-1 {
 					kept := softmax.Weigh(scores[:count])
@@ -372,11 +372,11 @@ func kgAttention_float16_any_any_any_twin(call *launch.Call) {
 						entry := base + seen[i]*groups
 						for column := range fresh {
 							share := valuesBuf[entry*wide+column].Float32()
-							fresh[column].Add(float64(weight), builtin.MeanOf(float64(share)))
+							fresh[column].Add(weight, float64(share))
 						}
 					}
 					for column, sum := range sums {
-						fresh[column].Add(float64(kept), sum)
+						fresh[column].AddMean(kept, sum)
 						sums[column], fresh[column] = fresh[column], builtin.Mean{}
 					}
 					count = 0
@@ -414,11 +414,11 @@ func kgAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 		query := make([]float32, 0, inner)
 		sums, fresh := make([]builtin.Mean, wide), make([]builtin.Mean, wide)
 		var seen [64]int
-		var scores [64]float32
+		var scores [64]float64
 		for line := first; line < end; line++ {
 			coord := [4]int{line / heads / queries, line / heads % queries, line % heads}
 			base := coord[0]*keys*groups + coord[2]/(heads/groups)
-			softmax, count := builtin.NewSoftmax[float32](), 0
+			softmax, count := builtin.NewSoftmax(), 0
 			query = query[:0]
 			clear(sums)
 			for key := range keys {
@@ -449,7 +449,7 @@ func kgAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 						}
 						share = builtin.Squeezed(plain, share, power)
 					}
-					scores[count], seen[count], count = share, key, count+1
+					scores[count], seen[count], count = float64(share), key, count+1
 				}
 				if count == len(seen) || key == keys-1 {
 					kept := softmax.Weigh(scores[:count])
@@ -458,11 +458,11 @@ func kgAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 						entry := base + seen[i]*groups
 						for column := range fresh {
 							share := valuesBuf[entry*wide+column].Float32()
-							fresh[column].Add(float64(weight), builtin.MeanOf(float64(share)))
+							fresh[column].Add(weight, float64(share))
 						}
 					}
 					for column, sum := range sums {
-						fresh[column].Add(float64(kept), sum)
+						fresh[column].AddMean(kept, sum)
 						sums[column], fresh[column] = fresh[column], builtin.Mean{}
 					}
 					count = 0
@@ -500,11 +500,11 @@ func kgAttention_float32_any_any_any_twin(call *launch.Call) {
 		query := make([]float32, 0, inner)
 		sums, fresh := make([]builtin.Mean, wide), make([]builtin.Mean, wide)
 		var seen [64]int
-		var scores [64]float32
+		var scores [64]float64
 		for line := first; line < end; line++ {
 			coord := [4]int{line / heads / queries, line / heads % queries, line % heads}
 			base := coord[0]*keys*groups + coord[2]/(heads/groups)
-			softmax, count := builtin.NewSoftmax[float32](), 0
+			softmax, count := builtin.NewSoftmax(), 0
 			query = query[:0]
 			clear(sums)
 			for key := range keys {
@@ -535,7 +535,7 @@ func kgAttention_float32_any_any_any_twin(call *launch.Call) {
 						}
 						share = builtin.Squeezed(plain, share, power)
 					}
-					scores[count], seen[count], count = share, key, count+1
+					scores[count], seen[count], count = float64(share), key, count+1
 				}
 				if count == len(seen) || key == keys-1 {
 					kept := softmax.Weigh(scores[:count])
@@ -544,11 +544,11 @@ func kgAttention_float32_any_any_any_twin(call *launch.Call) {
 						entry := base + seen[i]*groups
 						for column := range fresh {
 							share := valuesBuf[entry*wide+column]
-							fresh[column].Add(float64(weight), builtin.MeanOf(float64(share)))
+							fresh[column].Add(weight, float64(share))
 						}
 					}
 					for column, sum := range sums {
-						fresh[column].Add(float64(kept), sum)
+						fresh[column].AddMean(kept, sum)
 						sums[column], fresh[column] = fresh[column], builtin.Mean{}
 					}
 					count = 0
@@ -787,11 +787,11 @@ func kgCausalAttention_float16_any_any_any_twin(call *launch.Call) {
 		query := make([]float32, 0, inner)
 		sums, fresh := make([]builtin.Mean, wide), make([]builtin.Mean, wide)
 		var seen [64]int
-		var scores [64]float32
+		var scores [64]float64
 		for line := first; line < end; line++ {
 			coord := [4]int{line / heads / queries, line / heads % queries, line % heads}
 			base := coord[0]*keys*groups + coord[2]/(heads/groups)
-			softmax, count := builtin.NewSoftmax[float32](), 0
+			softmax, count := builtin.NewSoftmax(), 0
 			query = query[:0]
 			clear(sums)
 			for key := range keys {
@@ -825,7 +825,7 @@ func kgCausalAttention_float16_any_any_any_twin(call *launch.Call) {
 						}
 						share = builtin.Squeezed(plain, share, power)
 					}
-					scores[count], seen[count], count = share, key, count+1
+					scores[count], seen[count], count = float64(share), key, count+1
 				}
 				if count == len(seen) || key == keys-1 {
 					kept := softmax.Weigh(scores[:count])
@@ -834,11 +834,11 @@ func kgCausalAttention_float16_any_any_any_twin(call *launch.Call) {
 						entry := base + seen[i]*groups
 						for column := range fresh {
 							share := valuesBuf[entry*wide+column].Float32()
-							fresh[column].Add(float64(weight), builtin.MeanOf(float64(share)))
+							fresh[column].Add(weight, float64(share))
 						}
 					}
 					for column, sum := range sums {
-						fresh[column].Add(float64(kept), sum)
+						fresh[column].AddMean(kept, sum)
 						sums[column], fresh[column] = fresh[column], builtin.Mean{}
 					}
 					count = 0
@@ -879,11 +879,11 @@ func kgCausalAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 		query := make([]float32, 0, inner)
 		sums, fresh := make([]builtin.Mean, wide), make([]builtin.Mean, wide)
 		var seen [64]int
-		var scores [64]float32
+		var scores [64]float64
 		for line := first; line < end; line++ {
 			coord := [4]int{line / heads / queries, line / heads % queries, line % heads}
 			base := coord[0]*keys*groups + coord[2]/(heads/groups)
-			softmax, count := builtin.NewSoftmax[float32](), 0
+			softmax, count := builtin.NewSoftmax(), 0
 			query = query[:0]
 			clear(sums)
 			for key := range keys {
@@ -917,7 +917,7 @@ func kgCausalAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 						}
 						share = builtin.Squeezed(plain, share, power)
 					}
-					scores[count], seen[count], count = share, key, count+1
+					scores[count], seen[count], count = float64(share), key, count+1
 				}
 				if count == len(seen) || key == keys-1 {
 					kept := softmax.Weigh(scores[:count])
@@ -926,11 +926,11 @@ func kgCausalAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 						entry := base + seen[i]*groups
 						for column := range fresh {
 							share := valuesBuf[entry*wide+column].Float32()
-							fresh[column].Add(float64(weight), builtin.MeanOf(float64(share)))
+							fresh[column].Add(weight, float64(share))
 						}
 					}
 					for column, sum := range sums {
-						fresh[column].Add(float64(kept), sum)
+						fresh[column].AddMean(kept, sum)
 						sums[column], fresh[column] = fresh[column], builtin.Mean{}
 					}
 					count = 0
@@ -971,11 +971,11 @@ func kgCausalAttention_float32_any_any_any_twin(call *launch.Call) {
 		query := make([]float32, 0, inner)
 		sums, fresh := make([]builtin.Mean, wide), make([]builtin.Mean, wide)
 		var seen [64]int
-		var scores [64]float32
+		var scores [64]float64
 		for line := first; line < end; line++ {
 			coord := [4]int{line / heads / queries, line / heads % queries, line % heads}
 			base := coord[0]*keys*groups + coord[2]/(heads/groups)
-			softmax, count := builtin.NewSoftmax[float32](), 0
+			softmax, count := builtin.NewSoftmax(), 0
 			query = query[:0]
 			clear(sums)
 			for key := range keys {
@@ -1009,7 +1009,7 @@ func kgCausalAttention_float32_any_any_any_twin(call *launch.Call) {
 						}
 						share = builtin.Squeezed(plain, share, power)
 					}
-					scores[count], seen[count], count = share, key, count+1
+					scores[count], seen[count], count = float64(share), key, count+1
 				}
 				if count == len(seen) || key == keys-1 {
 					kept := softmax.Weigh(scores[:count])
@@ -1018,11 +1018,11 @@ func kgCausalAttention_float32_any_any_any_twin(call *launch.Call) {
 						entry := base + seen[i]*groups
 						for column := range fresh {
 							share := valuesBuf[entry*wide+column]
-							fresh[column].Add(float64(weight), builtin.MeanOf(float64(share)))
+							fresh[column].Add(weight, float64(share))
 						}
 					}
 					for column, sum := range sums {
-						fresh[column].Add(float64(kept), sum)
+						fresh[column].AddMean(kept, sum)
 						sums[column], fresh[column] = fresh[column], builtin.Mean{}
 					}
 					count = 0
@@ -1260,11 +1260,11 @@ func kgCachedAttention_float16_any_any_any_twin(call *launch.Call) {
 		query := make([]float32, 0, inner)
 		sums, fresh := make([]builtin.Mean, wide), make([]builtin.Mean, wide)
 		var seen [64]int
-		var scores [64]float32
+		var scores [64]float64
 		for line := first; line < end; line++ {
 			coord := [4]int{line / heads / queries, line / heads % queries, line % heads}
 			base := coord[0]*keys*groups + coord[2]/(heads/groups)
-			softmax, count := builtin.NewSoftmax[float32](), 0
+			softmax, count := builtin.NewSoftmax(), 0
 			query = query[:0]
 			clear(sums)
 			for key := range keys {
@@ -1298,7 +1298,7 @@ func kgCachedAttention_float16_any_any_any_twin(call *launch.Call) {
 						}
 						share = builtin.Squeezed(plain, share, power)
 					}
-					scores[count], seen[count], count = share, key, count+1
+					scores[count], seen[count], count = float64(share), key, count+1
 				}
 				if count == len(seen) || key == keys-1 {
 					kept := softmax.Weigh(scores[:count])
@@ -1307,11 +1307,11 @@ func kgCachedAttention_float16_any_any_any_twin(call *launch.Call) {
 						entry := base + seen[i]*groups
 						for column := range fresh {
 							share := valuesBuf[entry*wide+column].Float32()
-							fresh[column].Add(float64(weight), builtin.MeanOf(float64(share)))
+							fresh[column].Add(weight, float64(share))
 						}
 					}
 					for column, sum := range sums {
-						fresh[column].Add(float64(kept), sum)
+						fresh[column].AddMean(kept, sum)
 						sums[column], fresh[column] = fresh[column], builtin.Mean{}
 					}
 					count = 0
@@ -1351,11 +1351,11 @@ func kgCachedAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 		query := make([]float32, 0, inner)
 		sums, fresh := make([]builtin.Mean, wide), make([]builtin.Mean, wide)
 		var seen [64]int
-		var scores [64]float32
+		var scores [64]float64
 		for line := first; line < end; line++ {
 			coord := [4]int{line / heads / queries, line / heads % queries, line % heads}
 			base := coord[0]*keys*groups + coord[2]/(heads/groups)
-			softmax, count := builtin.NewSoftmax[float32](), 0
+			softmax, count := builtin.NewSoftmax(), 0
 			query = query[:0]
 			clear(sums)
 			for key := range keys {
@@ -1389,7 +1389,7 @@ func kgCachedAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 						}
 						share = builtin.Squeezed(plain, share, power)
 					}
-					scores[count], seen[count], count = share, key, count+1
+					scores[count], seen[count], count = float64(share), key, count+1
 				}
 				if count == len(seen) || key == keys-1 {
 					kept := softmax.Weigh(scores[:count])
@@ -1398,11 +1398,11 @@ func kgCachedAttention_bfloat16_any_any_any_twin(call *launch.Call) {
 						entry := base + seen[i]*groups
 						for column := range fresh {
 							share := valuesBuf[entry*wide+column].Float32()
-							fresh[column].Add(float64(weight), builtin.MeanOf(float64(share)))
+							fresh[column].Add(weight, float64(share))
 						}
 					}
 					for column, sum := range sums {
-						fresh[column].Add(float64(kept), sum)
+						fresh[column].AddMean(kept, sum)
 						sums[column], fresh[column] = fresh[column], builtin.Mean{}
 					}
 					count = 0
@@ -1442,11 +1442,11 @@ func kgCachedAttention_float32_any_any_any_twin(call *launch.Call) {
 		query := make([]float32, 0, inner)
 		sums, fresh := make([]builtin.Mean, wide), make([]builtin.Mean, wide)
 		var seen [64]int
-		var scores [64]float32
+		var scores [64]float64
 		for line := first; line < end; line++ {
 			coord := [4]int{line / heads / queries, line / heads % queries, line % heads}
 			base := coord[0]*keys*groups + coord[2]/(heads/groups)
-			softmax, count := builtin.NewSoftmax[float32](), 0
+			softmax, count := builtin.NewSoftmax(), 0
 			query = query[:0]
 			clear(sums)
 			for key := range keys {
@@ -1480,7 +1480,7 @@ func kgCachedAttention_float32_any_any_any_twin(call *launch.Call) {
 						}
 						share = builtin.Squeezed(plain, share, power)
 					}
-					scores[count], seen[count], count = share, key, count+1
+					scores[count], seen[count], count = float64(share), key, count+1
 				}
 				if count == len(seen) || key == keys-1 {
 					kept := softmax.Weigh(scores[:count])
@@ -1489,11 +1489,11 @@ func kgCachedAttention_float32_any_any_any_twin(call *launch.Call) {
 						entry := base + seen[i]*groups
 						for column := range fresh {
 							share := valuesBuf[entry*wide+column]
-							fresh[column].Add(float64(weight), builtin.MeanOf(float64(share)))
+							fresh[column].Add(weight, float64(share))
 						}
 					}
 					for column, sum := range sums {
-						fresh[column].Add(float64(kept), sum)
+						fresh[column].AddMean(kept, sum)
 						sums[column], fresh[column] = fresh[column], builtin.Mean{}
 					}
 					count = 0

@@ -36,9 +36,11 @@
 #define TALL 64
 #endif
 
+#define KG_FAINT 7.888609e-31f // 2^-100
 #define KG_HUGE 1.1529215e18f // 2^60
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_LIFT 4294967296.0f // 2^32, so that tiny terms keep their digits
+#define KG_LIFT_ROOT 65536.0f
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_SHRINK 5.169879e-26f // 2^-84
@@ -58,40 +60,13 @@ typedef u16 stored_t;
 #endif
 
 #if (KG_VARIANT != 2 && KG_PLAN <= 4) || (KG_VARIANT == 2 && KG_PLAN <= 1)
+#define KG_PEAK_WEIGHT 1.8446744e19f // 2^64
+#define KG_VAST 1.0995116e12f // 2^40
 typedef int i32;
 #endif
 
 #if KG_VARIANT == 2
 typedef float stored_t;
-#endif
-
-#if (KG_VARIANT != 2 && KG_PLAN <= 4) || (KG_VARIANT == 2 && KG_PLAN <= 1)
-// The launcher bounds the registers on NVIDIA's devices, and a required size would override that.
-#ifdef KG_SM
-#define KG_RESIDENT_BLOCK
-#else
-#define KG_RESIDENT_BLOCK __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
-#endif
-
-typedef union { float4 all; float at[4]; } kg_four;
-
-// An odd number of vectors in a row keeps neighbouring rows in different banks.
-typedef struct {
-    union {
-        struct { kg_four queries[TALL][9], keys[TILE][9]; } stretch;
-        kg_four values[TILE][16];
-    } operands;
-    kg_four weights[TALL][TILE / 4 + 1], peaks[TALL][5];
-    u8 seen[TILE];
-    u32 unsound;
-} kg_tile_room;
-
-KG_INLINE i32 kg_where_i32(bool c, i32 a, i32 b) { return c ? a : b; }
-
-// Returns what was there.
-KG_INLINE u32 kg_add_shared_u32(__local u32 *to, u32 value) {
-    return atomic_add((volatile __local u32 *)to, (u32)value);
-}
 #endif
 
 typedef T kg_real;
@@ -102,14 +77,13 @@ KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 KG_INLINE i64 kg_sub_i64(i64 a, i64 b) { return (i64)((u64)a - (u64)b); }
 KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
 KG_INLINE kg_real kg_weight(kg_real score, kg_real peak) { return exp(score - (peak > KG_HIDDEN ? peak : 0)); }
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 KG_INLINE float kg_frombits_f32(u32 x) { return as_float(x); }
 KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
 KG_INLINE bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
 
-// A sum of weighted values, and the same times KG_LIFT, which may overflow.
+// A sum of weighted values times KG_LIFT, and the plain sum for when that overflows.
 typedef struct { kg_real plain, lifted; } kg_mean;
-
-#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 
 // A product that is never fused with an addition.
 KG_INLINE float kg_rounded_mul_f32(float a, float b) {
@@ -137,26 +111,71 @@ KG_INLINE kg_softmax kg_join_softmax(kg_softmax a, kg_softmax b) {
     return both;
 }
 
-// The share that some keys have of the weight of all.
+// The share that some keys have of the weight of all. Below KG_FAINT, it is minus the root of that times KG_LIFT.
 KG_INLINE kg_real kg_portion(kg_softmax some, kg_softmax all) {
-    return all.total == 0 ? 0 : some.total * kg_weight(some.peak, all.peak) / all.total;
+    if (all.total == 0) return 0;
+    const kg_real ratio = some.total / all.total, share = ratio * kg_weight(some.peak, all.peak);
+    if (!(share < KG_FAINT) || some.peak == KG_HIDDEN) return share;
+    const kg_real fourth = exp((some.peak - all.peak) / 4);
+    return fourth * -KG_LIFT_ROOT * fourth * sqrt(ratio);
 }
 
-KG_INLINE kg_mean kg_mean_with(kg_mean sum, kg_real weight, kg_mean term) {
-    sum.plain += weight * term.plain, sum.lifted += weight * term.lifted;
+// A faint share adds nothing that shows in the plain sum, but for an infinity or NaN.
+KG_INLINE kg_mean kg_mean_with(kg_mean sum, kg_real share, kg_real value) {
+    const bool faint = share <= 0;
+    sum.plain += value * (faint ? 1.1754944e-38f : share);
+    sum.lifted += value * (faint ? share : 1) * (faint ? share : share * KG_LIFT);
     return sum;
-}
-
-KG_INLINE kg_mean kg_mean_of(kg_real value) {
-    const kg_mean mean = {value, value * KG_LIFT};
-    return mean;
 }
 
 KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
 
+KG_INLINE kg_mean kg_mean_after(kg_mean sum, kg_real share, kg_mean earlier) {
+    if (!kg_isfinite_T(earlier.lifted)) return kg_mean_with(sum, share, earlier.plain);
+    const kg_real root = share * (1 / KG_LIFT_ROOT);
+    sum.plain += share < 0 ? 0 : earlier.plain * share;
+    sum.lifted += share < 0 ? earlier.lifted * root * root : earlier.lifted * share;
+    return sum;
+}
+
 KG_INLINE kg_real kg_mean_value(kg_mean mean) {
     return kg_isfinite_T(mean.lifted) ? mean.lifted * (1 / KG_LIFT) : mean.plain;
 }
+
+#if (KG_VARIANT != 2 && KG_PLAN <= 4) || (KG_VARIANT == 2 && KG_PLAN <= 1)
+// The launcher bounds the registers on NVIDIA's devices, and a required size would override that.
+#ifdef KG_SM
+#define KG_RESIDENT_BLOCK
+#else
+#define KG_RESIDENT_BLOCK __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
+#endif
+
+typedef union { float4 all; float at[4]; } kg_four;
+
+// An odd number of vectors in a row keeps neighbouring rows in different banks.
+typedef struct {
+    union {
+        struct { kg_four queries[TALL][9], keys[TILE][9]; } stretch;
+        kg_four values[TILE][16];
+    } operands;
+    kg_four weights[TALL][TILE / 4 + 1], peaks[TALL][5];
+    u8 seen[TILE];
+    u32 unsound;
+} kg_tile_room;
+
+KG_INLINE i32 kg_where_i32(bool c, i32 a, i32 b) { return c ? a : b; }
+
+// kg_weight times KG_PEAK_WEIGHT, where the first alone would underflow too.
+KG_INLINE float kg_lifted_weight(float score, float peak) {
+    const float gap = score - (peak > KG_HIDDEN ? peak : 0);
+    return exp(gap < -64 ? gap + 64 : gap) * (gap < -64 ? 1.60381089e-28f * KG_PEAK_WEIGHT : KG_PEAK_WEIGHT);
+}
+
+// Returns what was there.
+KG_INLINE u32 kg_add_shared_u32(__local u32 *to, u32 value) {
+    return atomic_add((volatile __local u32 *)to, (u32)value);
+}
+#endif
 
 #if (KG_VARIANT != 2 && KG_PLAN != 6) || (KG_VARIANT == 2 && KG_PLAN != 3)
 typedef struct {
@@ -396,14 +415,19 @@ __kernel KG_RESIDENT_BLOCK void causal_attention_attend(i64 m_arg, i64 n_arg, i6
             float peak = peaks[i], total = 0;
             KG_UNROLL for (int j = 0; j < 16; j++) peak = fmax(peak, tiled->peaks[y + 16 * i][j / 4].at[j % 4]);
             KG_UNROLL for (int j = 0; j < 4; j++) {
-                const float weight = kg_weight(dots[i][j], peak);
-                total += weight, tiled->weights[y + 16 * i][x / 4 + 4 * j].at[x % 4] = weight * KG_LIFT;
+                const float weight = kg_lifted_weight(dots[i][j], peak);
+                total += weight, tiled->weights[y + 16 * i][x / 4 + 4 * j].at[x % 4] = weight;
             }
-            kept[i] = kg_weight(peaks[i], peak), totals[i] = totals[i] * kept[i] + total, peaks[i] = peak;
+            kept[i] = kg_weight(peaks[i], peak), totals[i] = totals[i] * kept[i] + total;
+            if (kg_unlikely_bool(kept[i] < KG_FAINT)) { // its root keeps its digits, and is applied twice
+                kept[i] = kg_weight(peaks[i] / 2, peak / 2);
+                KG_UNROLL for (int j = 0; j < 4 * SLICES; j++) sums[i][j] *= kept[i];
+            }
+            peaks[i] = peak;
         }
         KG_UNROLL for (int slice = 0; slice < SLICES; slice++) {
             const int column = slice * 64 + thread % 64, own = thread / 64;
-            float values[TILE / 4];
+            float values[TILE / 4], greatest = 0;
             float fresh[HEIGHT][4] = { {0} };
             KG_UNROLL for (int i = 0; i < TILE / 4; i++) {
                 const int within = own + 4 * i;
@@ -416,7 +440,9 @@ __kernel KG_RESIDENT_BLOCK void causal_attention_attend(i64 m_arg, i64 n_arg, i6
             if (slice > 0) KG_BARRIER(CLK_LOCAL_MEM_FENCE);
             KG_UNROLL for (int i = 0; i < TILE / 4; i++) {
                 tiled->operands.values[own + 4 * i][thread % 64 / 4].at[thread % 4] = values[i];
+                greatest = fmax(greatest, fabs(values[i]));
             }
+            if (greatest > KG_VAST) fresh[0][0] = KG_HIDDEN; // the rows start again plainly
             KG_BARRIER(CLK_LOCAL_MEM_FENCE);
             #pragma unroll 4
             for (int four = 0; four < TILE / 4; four++) {
@@ -449,11 +475,13 @@ __kernel KG_RESIDENT_BLOCK void causal_attention_attend(i64 m_arg, i64 n_arg, i6
         const i64 line = (coord0 * QUERIES + coord1) * HEADS + coord2;
         kg_softmax all = {peaks[i], 0};
         KG_UNROLL for (int j = 0; j < 16; j++) all.total += tiled->peaks[y + 16 * i][j / 4].at[j % 4];
+        const float total = all.total;
+        all.total *= 1 / KG_PEAK_WEIGHT;
         if (parts > 1 && x == 0) softmaxes[line * parts + part] = all;
         KG_UNROLL for (int j = 0; j < 4 * SLICES; j++) {
             const int column = j / 4 * 64 + 4 * x + j % 4;
             if (column >= WIDE) continue;
-            const float combined1 = all.total == 0 ? 0 : sums[i][j] / (all.total * KG_LIFT);
+            const float combined1 = total == 0 ? 0 : sums[i][j] / total;
             if (parts > 1) {
                 partials[(line * parts + part) * WIDE + column] = combined1;
             } else {
@@ -575,10 +603,10 @@ __kernel KG_RESIDENT_BLOCK void causal_attention_attend(i64 m_arg, i64 n_arg, i6
                         value = value_fn(kg_from_T(values_buf[entry * WIDE + column]));
                     }
                     KG_UNROLL for (int r = 0; r < FEW; r++) {
-                        if (rows >> r & 1) fresh[r] = kg_mean_with(fresh[r], room->weights[i][r], kg_mean_of(value));
+                        if (rows >> r & 1) fresh[r] = kg_mean_with(fresh[r], room->weights[i][r], value);
                     }
                 }
-                KG_UNROLL for (int r = 0; r < FEW; r++) sums[r] = kg_mean_with(fresh[r], room->kept[r], sums[r]);
+                KG_UNROLL for (int r = 0; r < FEW; r++) sums[r] = kg_mean_after(fresh[r], room->kept[r], sums[r]);
                 KG_BARRIER(CLK_LOCAL_MEM_FENCE);
             }
             KG_UNROLL for (int r = 0; r < FEW; r++) room->weights[thread][r] = kg_mean_value(sums[r]);
@@ -619,7 +647,7 @@ __kernel KG_RESIDENT_BLOCK void causal_attention_join(i64 m_arg, i64 n_arg, i64 
     kg_mean mean = {0, 0};
     #pragma unroll 4
     for (i64 i = line * parts; i < (line + 1) * parts; i++) {
-        mean = kg_mean_with(mean, kg_portion(softmaxes[i], all), kg_mean_of(partials[i * WIDE + column]));
+        mean = kg_mean_with(mean, kg_portion(softmaxes[i], all), partials[i * WIDE + column]);
     }
     const kg_real combined1 = kg_mean_value(mean);
     const i64 item = line * WIDE + column;
@@ -758,10 +786,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void causal_attentio
                 value = value_fn(kg_from_T(values_buf[entry * WIDE + column]));
             }
             KG_UNROLL for (int r = 0; r < FEW; r++) {
-                if (rows >> r & 1) fresh[r] = kg_mean_with(fresh[r], room->weights[i][r], kg_mean_of(value));
+                if (rows >> r & 1) fresh[r] = kg_mean_with(fresh[r], room->weights[i][r], value);
             }
         }
-        KG_UNROLL for (int r = 0; r < FEW; r++) sums[r] = kg_mean_with(fresh[r], room->kept[r], sums[r]);
+        KG_UNROLL for (int r = 0; r < FEW; r++) sums[r] = kg_mean_after(fresh[r], room->kept[r], sums[r]);
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     KG_UNROLL for (int r = 0; r < FEW; r++) room->weights[thread][r] = kg_mean_value(sums[r]);
@@ -799,7 +827,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void causal_attentio
     kg_mean mean = {0, 0};
     #pragma unroll 4
     for (i64 i = line * parts; i < (line + 1) * parts; i++) {
-        mean = kg_mean_with(mean, kg_portion(softmaxes[i], all), kg_mean_of(partials[i * WIDE + column]));
+        mean = kg_mean_with(mean, kg_portion(softmaxes[i], all), partials[i * WIDE + column]);
     }
     const kg_real combined1 = kg_mean_value(mean);
     const i64 item = line * WIDE + column;
@@ -832,7 +860,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void causal_attentio
     const int columns = KG_MIN(WIDE - left, COLUMNS);
     kg_softmax all = {KG_HIDDEN, 0};
     kg_mean sums[COLUMNS] = { {0} };
-    kg_real scores[TILE];
+    kg_real scores[TILE], weights[TILE];
     for (i64 from = 0; from * parts + (i64)part * TILE < KEYS; from += TILE) {
         u64 seen = 0;
         kg_softmax tile = {all.peak, 0};
@@ -878,24 +906,24 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void causal_attentio
         }
         if (!seen) continue;
         for (int i = 0; i < TILE; i++) {
-            if (seen >> i & 1) tile.total += scores[i] = kg_weight(scores[i], tile.peak);
+            if (seen >> i & 1) tile.total += weights[i] = kg_weight(scores[i], tile.peak);
         }
-        const kg_softmax earlier = all, one = {tile.peak, 1};
+        const kg_softmax earlier = all;
         all = kg_join_softmax(all, tile);
-        const kg_real kept = kg_portion(earlier, all), unit = kg_portion(one, all);
+        const kg_real kept = kg_portion(earlier, all), unit = 1 / all.total;
         kg_mean fresh[COLUMNS] = { {0} };
         for (int i = 0; i < TILE; i++) {
             if (!(seen >> i & 1)) continue;
             const i64 coord3 = ((u64)(from + i) / TILE * parts + part) * TILE + (u64)(from + i) % TILE;
             const i64 entry = (coord0 * KEYS + coord3) * GROUPS + bundle;
-            const kg_real weight = scores[i] * unit;
+            const kg_softmax one = {scores[i], 1};
+            const kg_real share = weights[i] * unit >= KG_FAINT ? weights[i] * unit : kg_portion(one, all);
             for (int j = 0; j < columns; j++) {
                 const i64 column = left + j;
-                fresh[j] = kg_mean_with(fresh[j], weight,
-                        kg_mean_of(value_fn(kg_from_T(values_buf[entry * WIDE + column]))));
+                fresh[j] = kg_mean_with(fresh[j], share, value_fn(kg_from_T(values_buf[entry * WIDE + column])));
             }
         }
-        for (int j = 0; j < columns; j++) sums[j] = kg_mean_with(fresh[j], kept, sums[j]);
+        for (int j = 0; j < columns; j++) sums[j] = kg_mean_after(fresh[j], kept, sums[j]);
     }
     if (parts > 1 && slice == 0) softmaxes[line * parts + part] = all;
     for (int j = 0; j < columns; j++) {
@@ -931,7 +959,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void causal_attentio
     kg_mean mean = {0, 0};
     #pragma unroll 4
     for (i64 i = line * parts; i < (line + 1) * parts; i++) {
-        mean = kg_mean_with(mean, kg_portion(softmaxes[i], all), kg_mean_of(partials[i * WIDE + column]));
+        mean = kg_mean_with(mean, kg_portion(softmaxes[i], all), partials[i * WIDE + column]);
     }
     const kg_real combined1 = kg_mean_value(mean);
     const i64 item = line * WIDE + column;

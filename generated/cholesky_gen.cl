@@ -17,17 +17,14 @@
 #define RUN 2
 #define ROOM_0 420
 #define ROOM_1 20
-#define ROOM_2 32
 #define TEAMS 1
 #define START_0 0
 #define START_1 1680
-#define START_2 1760
-#define BYTES 2016
+#define BYTES 1760
 #define BLOCK 32
 #endif
 
 #define KG_INLINE static inline __attribute__((always_inline))
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 typedef int i32;
 typedef long i64;
 typedef unsigned char u8;
@@ -74,17 +71,6 @@ KG_INLINE T kg_div_T(T a, T b) {
 }
 #endif
 
-typedef struct { u32 code; u64 index, length; } kg_fault;
-#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
-
-// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
-KG_INLINE void kg_report(__global u32 *slot, kg_fault fault, i64 item, u32 page) {
-    if (!kg_unlikely_bool(fault.code != 0) || *(volatile __global u32 *)slot) return;
-    if (atomic_cmpxchg(slot, 0u, fault.code)) return;
-    __global u64 *words = (__global u64 *)slot;
-    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
-}
-
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 
@@ -107,57 +93,7 @@ KG_INLINE i64 kg_max_i64(i64 a, i64 b) { return max(a, b); }
 KG_INLINE i64 kg_min_i64(i64 a, i64 b) { return min(a, b); }
 
 KG_INLINE i64 kg_sub_i64(i64 a, i64 b) { return (i64)((u64)a - (u64)b); }
-
-KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
-    const kg_fault fault = {code, index, length};
-    return fault;
-}
-
-#define KG_ZERO_DIVISOR(site) kg_failure((site) * 4u + 2, 0, 0)
 KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
-#define KG_NO_FAULT kg_failure(0, 0, 0)
-
-#if KG_PLAN == 0
-// Gives each thread the merge of the whole team's values, in a fixed order. The team meets in it.
-KG_INLINE bool kg_across_or_bool(bool value, __local u64 *words) {
-#if TEAM > 1
-    __local u8 *slots = (__local u8 *)words;
-    const int thread = get_local_id(0);
-    slots[thread] = value;
-    kg_meet();
-    if (thread * 16 < TEAM) {
-        value = slots[thread * 16];
-        for (int i = 1; i < KG_MIN(TEAM, 16); i++) value = value | slots[thread * 16 + i];
-        slots[thread * 16] = value;
-    }
-    kg_meet();
-    value = slots[0];
-    for (int i = 16; i < TEAM; i += 16) value = value | slots[i];
-    kg_meet();
-#endif
-    return value;
-}
-#elif KG_PLAN == 2
-// Gives each thread the merge of the whole team's values, in a fixed order. The team meets in it.
-KG_INLINE bool kg_across_or_bool(bool value, __global u64 *words) {
-#if TEAM > 1
-    __global u8 *slots = (__global u8 *)words;
-    const int thread = get_local_id(0);
-    slots[thread] = value;
-    kg_meet();
-    if (thread * 16 < TEAM) {
-        value = slots[thread * 16];
-        for (int i = 1; i < KG_MIN(TEAM, 16); i++) value = value | slots[thread * 16 + i];
-        slots[thread * 16] = value;
-    }
-    kg_meet();
-    value = slots[0];
-    for (int i = 16; i < TEAM; i += 16) value = value | slots[i];
-    kg_meet();
-#endif
-    return value;
-}
-#endif
 
 KG_INLINE T ldexp_fn(T x, i64 exponent) {
     return kg_ldexp_T(x, (i32)kg_max_i64(-4096, kg_min_i64(exponent, 4096)));
@@ -175,19 +111,16 @@ KG_INLINE void frexp_fn(T x, T *out, i64 *out_2) {
     return;
 }
 
-KG_INLINE kg_fault raising_fn(T x, i64 power, T *out) {
+KG_INLINE T raising_fn(T x) {
     T result;
     i64 exponent;
     frexp_fn(x, &result, &exponent);
-    if (power == 0) return KG_ZERO_DIVISOR(1);
-    *out = kg_where_T(kg_isfinite_T(x),
-            ldexp_fn((T)1, kg_min_i64(kg_max_i64(kg_sub_i64(60, exponent), 0) / power, 120)), (T)1);
-    return KG_NO_FAULT;
+    return kg_where_T(kg_isfinite_T(x), ldexp_fn((T)1, kg_min_i64(kg_max_i64(kg_sub_i64(60, exponent), 0) / 2, 120)),
+            (T)1);
 }
 
 #if KG_VARIANT == 0 && KG_PLAN == 0
-KG_INLINE kg_fault item_fn(__global T *a_row, __local T *a, __local T *scale, __local u64 *partials, u32 lane,
-        __global u32 *slot, i64 item) {
+KG_INLINE void item_fn(__global T *a_row, __local T *a, __local T *scale, u32 lane) {
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
@@ -209,9 +142,8 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __local T *a, __local T *scale, __
         }
         scale[i + (i64)((u32)i / 32u) * PADDED] = zero;
     }
-    bool failed = false;
     kg_meet();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 4 <= 2500
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
     for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -219,21 +151,9 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __local T *a, __local T *scale, __
         if (((i64)N % TEAM) != 0 && i >= N) {
             continue;
         }
-        T result;
-        {
-            const kg_fault fault = raising_fn(a[i * ((i64)N | PADDED) + i], 2, &result);
-            if (fault.code) {
-                kg_report(slot, fault, item, 0);
-                failed = true;
-                continue;
-            }
-        }
-        scale[i + (i64)((u32)i / 32u) * PADDED] = result;
+        scale[i + (i64)((u32)i / 32u) * PADDED] = raising_fn(a[i * ((i64)N | PADDED) + i]);
     }
-    failed = kg_across_or_bool(failed, partials);
-    if (failed) {
-        return KG_NO_FAULT;
-    }
+    kg_meet();
 #if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
         (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
     #pragma unroll
@@ -378,11 +298,9 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __local T *a, __local T *scale, __
         }
         a_row[i] = a[i / N * ((i64)N | PADDED) + i % N];
     }
-    return KG_NO_FAULT;
 }
 #elif KG_VARIANT == 0 && KG_PLAN == 2
-KG_INLINE kg_fault item_fn(__global T *a_row, __global T *a, __global T *scale, __global u64 *partials, u32 lane,
-        __global u32 *slot, i64 item) {
+KG_INLINE void item_fn(__global T *a_row, __global T *a, __global T *scale, u32 lane) {
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
@@ -404,9 +322,8 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global T *a, __global T *scale, 
         }
         scale[i + (i64)((u32)i / 32u) * PADDED] = zero;
     }
-    bool failed = false;
     kg_meet();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 4 <= 2500
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
     for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -414,21 +331,9 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global T *a, __global T *scale, 
         if (((i64)N % TEAM) != 0 && i >= N) {
             continue;
         }
-        T result;
-        {
-            const kg_fault fault = raising_fn(a[i * ((i64)N | PADDED) + i], 2, &result);
-            if (fault.code) {
-                kg_report(slot, fault, item, 0);
-                failed = true;
-                continue;
-            }
-        }
-        scale[i + (i64)((u32)i / 32u) * PADDED] = result;
+        scale[i + (i64)((u32)i / 32u) * PADDED] = raising_fn(a[i * ((i64)N | PADDED) + i]);
     }
-    failed = kg_across_or_bool(failed, partials);
-    if (failed) {
-        return KG_NO_FAULT;
-    }
+    kg_meet();
 #if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
         (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
     #pragma unroll
@@ -573,11 +478,9 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global T *a, __global T *scale, 
         }
         a_row[i] = a[i / N * ((i64)N | PADDED) + i % N];
     }
-    return KG_NO_FAULT;
 }
 #elif KG_VARIANT == 1 && KG_PLAN == 0
-KG_INLINE kg_fault item_fn(__global T *a_row, __local T *a, __local T *scale, __local u64 *partials, u32 lane,
-        __global u32 *slot, i64 item) {
+KG_INLINE void item_fn(__global T *a_row, __local T *a, __local T *scale, u32 lane) {
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
@@ -599,9 +502,8 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __local T *a, __local T *scale, __
         }
         scale[i + (i64)((u32)i / 16u) * PADDED] = zero;
     }
-    bool failed = false;
     kg_meet();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 4 <= 2500
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
     for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -609,21 +511,9 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __local T *a, __local T *scale, __
         if (((i64)N % TEAM) != 0 && i >= N) {
             continue;
         }
-        T result;
-        {
-            const kg_fault fault = raising_fn(a[i * ((i64)N | PADDED) + i], 2, &result);
-            if (fault.code) {
-                kg_report(slot, fault, item, 0);
-                failed = true;
-                continue;
-            }
-        }
-        scale[i + (i64)((u32)i / 16u) * PADDED] = result;
+        scale[i + (i64)((u32)i / 16u) * PADDED] = raising_fn(a[i * ((i64)N | PADDED) + i]);
     }
-    failed = kg_across_or_bool(failed, partials);
-    if (failed) {
-        return KG_NO_FAULT;
-    }
+    kg_meet();
 #if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
         (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
     #pragma unroll
@@ -768,11 +658,9 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __local T *a, __local T *scale, __
         }
         a_row[i] = a[i / N * ((i64)N | PADDED) + i % N];
     }
-    return KG_NO_FAULT;
 }
 #elif KG_VARIANT == 1 && KG_PLAN == 2
-KG_INLINE kg_fault item_fn(__global T *a_row, __global T *a, __global T *scale, __global u64 *partials, u32 lane,
-        __global u32 *slot, i64 item) {
+KG_INLINE void item_fn(__global T *a_row, __global T *a, __global T *scale, u32 lane) {
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
@@ -794,9 +682,8 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global T *a, __global T *scale, 
         }
         scale[i + (i64)((u32)i / 16u) * PADDED] = zero;
     }
-    bool failed = false;
     kg_meet();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 4 <= 2500
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
     for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -804,21 +691,9 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global T *a, __global T *scale, 
         if (((i64)N % TEAM) != 0 && i >= N) {
             continue;
         }
-        T result;
-        {
-            const kg_fault fault = raising_fn(a[i * ((i64)N | PADDED) + i], 2, &result);
-            if (fault.code) {
-                kg_report(slot, fault, item, 0);
-                failed = true;
-                continue;
-            }
-        }
-        scale[i + (i64)((u32)i / 16u) * PADDED] = result;
+        scale[i + (i64)((u32)i / 16u) * PADDED] = raising_fn(a[i * ((i64)N | PADDED) + i]);
     }
-    failed = kg_across_or_bool(failed, partials);
-    if (failed) {
-        return KG_NO_FAULT;
-    }
+    kg_meet();
 #if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
         (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
     #pragma unroll
@@ -963,49 +838,41 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global T *a, __global T *scale, 
         }
         a_row[i] = a[i / N * ((i64)N | PADDED) + i % N];
     }
-    return KG_NO_FAULT;
 }
 #endif
 
 #if KG_PLAN == 0
 // A team of TEAM threads takes an item. The arrays that they share are in shared memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
-        void cholesky_teams(__global char *a_buf_base, i64 a_buf_offset, i64 items, __global char *fault_base,
-        i64 fault_offset) {
+        void cholesky_teams(__global char *a_buf_base, i64 a_buf_offset, i64 items) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -a_buf_offset) return;
     __global T *a_buf = (__global T *)(a_buf_base + a_buf_offset);
-    __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
     const int thread = get_local_id(0);
     __local u8 memory[BYTES] __attribute__((aligned(16)));
     const u32 team = TEAMS > 1 ? (u32)thread / TEAM : 0, lane = (u32)thread % TEAM;
     __local T *a_2_array = (__local T *)(memory + START_0) + team * ROOM_0;
     __local T *scale_array = (__local T *)(memory + START_1) + team * ROOM_1;
-    __local u64 *partials_array = (__local u64 *)(memory + START_2) + team * ROOM_2;
     const i64 item = (i64)get_group_id(0) * TEAMS + team;
     if (TEAMS > 1 && item >= items) return;
-    kg_report(fault, item_fn(&a_buf[item * (N * N)], a_2_array, scale_array, partials_array, lane, fault, item), item,
-            0);
+    item_fn(&a_buf[item * (N * N)], a_2_array, scale_array, lane);
 }
 #elif KG_PLAN == 2
 // A bounded grid of teams loops over the items. Their arrays are in a scratch buffer.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cholesky_teams(__global char *a_buf_base,
-        i64 a_buf_offset, i64 items, __global char *scratch_base, i64 scratch_offset, __global char *fault_base,
-        i64 fault_offset) {
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
+        void cholesky_teams(__global char *a_buf_base, i64 a_buf_offset, i64 items, __global char *scratch_base,
+        i64 scratch_offset) {
     // Ends a warm-up. Unless it asks for the thread, PoCL 7 adds barriers to loops, and can run statements twice.
     if (BLOCK == 1 && (i64)get_global_id(0) < -a_buf_offset) return;
     __global T *a_buf = (__global T *)(a_buf_base + a_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_base + scratch_offset);
-    __global u32 *fault = (__global u32 *)(fault_base + fault_offset);
     const int thread = get_local_id(0);
     __global u8 *memory = scratch + (i64)get_group_id(0) * BYTES;
     const u32 team = TEAMS > 1 ? (u32)thread / TEAM : 0, lane = (u32)thread % TEAM;
     __global T *a_2_array = (__global T *)(memory + START_0) + team * ROOM_0;
     __global T *scale_array = (__global T *)(memory + START_1) + team * ROOM_1;
-    __global u64 *partials_array = (__global u64 *)(memory + START_2) + team * ROOM_2;
     for (i64 item = get_group_id(0); item < items; item += get_num_groups(0)) {
-        kg_report(fault, item_fn(&a_buf[item * (N * N)], a_2_array, scale_array, partials_array, lane, fault, item),
-                item, 0);
+        item_fn(&a_buf[item * (N * N)], a_2_array, scale_array, lane);
         kg_meet();
     }
 }

@@ -17,18 +17,15 @@
 #define RUN 2
 #define ROOM_0 420
 #define ROOM_1 20
-#define ROOM_2 1
 #define TEAMS 4
 #define START_0 0
 #define START_1 6720
-#define START_2 7040
-#define BYTES 7072
+#define BYTES 7040
 #define BLOCK 128
 #endif
 
 #define KG_INLINE static __device__ __forceinline__
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-#define KG_UNROLL _Pragma("unroll")
 typedef int i32;
 typedef long long i64;
 typedef unsigned char u8;
@@ -55,17 +52,6 @@ KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
 KG_INLINE T kg_div_T(T a, T b) { return __ddiv_rn(a, b); }
 #endif
 
-typedef struct { u32 code; u64 index, length; } kg_fault;
-#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
-
-// Keeps the first fault, which may have caused the others. The load spares those an atomic call.
-KG_INLINE void kg_report(u32 *slot, kg_fault fault, i64 item, u32 page) {
-    if (!kg_unlikely_bool(fault.code != 0) || *(volatile u32 *)slot) return;
-    if (atomicCAS(slot, 0u, fault.code)) return;
-    u64 *words = (u64 *)slot;
-    slot[1] = page, words[1] = item, words[2] = fault.index, words[3] = fault.length;
-}
-
 // The lanes of its warp that are in this thread's team.
 KG_INLINE u32 kg_lanes(void) { return ~0u >> (32 - KG_MIN(TEAM, 32)) << (threadIdx.x % 32 & -TEAM); }
 
@@ -82,39 +68,7 @@ KG_INLINE T kg_ldexp_T(T x, i32 exponent) { return ldexp(x, exponent); }
 KG_INLINE i64 kg_max_i64(i64 a, i64 b) { return a > b ? a : b; }
 KG_INLINE i64 kg_min_i64(i64 a, i64 b) { return a < b ? a : b; }
 KG_INLINE i64 kg_sub_i64(i64 a, i64 b) { return (i64)((u64)a - (u64)b); }
-
-KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
-    const kg_fault fault = {code, index, length};
-    return fault;
-}
-
-#define KG_ZERO_DIVISOR(site) kg_failure((site) * 4u + 2, 0, 0)
 KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
-#define KG_NO_FAULT kg_failure(0, 0, 0)
-
-// Gives each thread the merge of the whole team's values, in a fixed order. The team meets in it.
-KG_INLINE bool kg_across_or_bool(bool value, u64 *words) {
-#if TEAM > 1
-    const bool decisive = false | true;
-    if (TEAM > 32) return (bool)__syncthreads_or(value == decisive) == decisive;
-    u8 *slots = (u8 *)words;
-    const int thread = threadIdx.x;
-    KG_UNROLL for (int step = 1; step < KG_MIN(TEAM, 32); step *= 2) {
-        const bool other = __shfl_xor_sync(kg_lanes(), value, step);
-        value = value | other;
-    }
-    if (TEAM > 32 && thread % 32 == 0) slots[thread / 32] = value;
-    kg_meet();
-    if (TEAM <= 32) return value;
-    value = slots[thread % SLOTS];
-    KG_UNROLL for (int step = 1; step < SLOTS; step *= 2) {
-        const bool other = __shfl_xor_sync(kg_lanes(), value, step);
-        value = value | other;
-    }
-    kg_meet();
-#endif
-    return value;
-}
 
 KG_INLINE T ldexp_fn(T x, i64 exponent) {
     return kg_ldexp_T(x, (i32)kg_max_i64(-4096, kg_min_i64(exponent, 4096)));
@@ -132,18 +86,16 @@ KG_INLINE void frexp_fn(T x, T *out, i64 *out_2) {
     return;
 }
 
-KG_INLINE kg_fault raising_fn(T x, i64 power, T *out) {
+KG_INLINE T raising_fn(T x) {
     T result;
     i64 exponent;
     frexp_fn(x, &result, &exponent);
-    if (power == 0) return KG_ZERO_DIVISOR(1);
-    *out = kg_where_T(kg_isfinite_T(x),
-            ldexp_fn((T)1, kg_min_i64(kg_max_i64(kg_sub_i64(60, exponent), 0) / power, 120)), (T)1);
-    return KG_NO_FAULT;
+    return kg_where_T(kg_isfinite_T(x), ldexp_fn((T)1, kg_min_i64(kg_max_i64(kg_sub_i64(60, exponent), 0) / 2, 120)),
+            (T)1);
 }
 
 #if KG_VARIANT == 0
-KG_INLINE kg_fault item_fn(T *a_row, T *a, T *scale, u64 *partials, u32 lane, u32 *slot, i64 item) {
+KG_INLINE void item_fn(T *a_row, T *a, T *scale, u32 lane) {
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
@@ -165,9 +117,8 @@ KG_INLINE kg_fault item_fn(T *a_row, T *a, T *scale, u64 *partials, u32 lane, u3
         }
         scale[i + (i64)((u32)i / 32u) * PADDED] = zero;
     }
-    bool failed = false;
     kg_meet();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 4 <= 2500
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
     for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -175,21 +126,9 @@ KG_INLINE kg_fault item_fn(T *a_row, T *a, T *scale, u64 *partials, u32 lane, u3
         if (((i64)N % TEAM) != 0 && i >= N) {
             continue;
         }
-        T result;
-        {
-            const kg_fault fault = raising_fn(a[i * ((i64)N | PADDED) + i], 2, &result);
-            if (fault.code) {
-                kg_report(slot, fault, item, 0);
-                failed = true;
-                continue;
-            }
-        }
-        scale[i + (i64)((u32)i / 32u) * PADDED] = result;
+        scale[i + (i64)((u32)i / 32u) * PADDED] = raising_fn(a[i * ((i64)N | PADDED) + i]);
     }
-    failed = kg_across_or_bool(failed, partials);
-    if (failed) {
-        return KG_NO_FAULT;
-    }
+    kg_meet();
 #if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
         (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
     #pragma unroll
@@ -334,10 +273,9 @@ KG_INLINE kg_fault item_fn(T *a_row, T *a, T *scale, u64 *partials, u32 lane, u3
         }
         a_row[i] = a[i / N * ((i64)N | PADDED) + i % N];
     }
-    return KG_NO_FAULT;
 }
 #elif KG_VARIANT == 1
-KG_INLINE kg_fault item_fn(T *a_row, T *a, T *scale, u64 *partials, u32 lane, u32 *slot, i64 item) {
+KG_INLINE void item_fn(T *a_row, T *a, T *scale, u32 lane) {
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
@@ -359,9 +297,8 @@ KG_INLINE kg_fault item_fn(T *a_row, T *a, T *scale, u64 *partials, u32 lane, u3
         }
         scale[i + (i64)((u32)i / 16u) * PADDED] = zero;
     }
-    bool failed = false;
     kg_meet();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 4 <= 2500
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
     for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -369,21 +306,9 @@ KG_INLINE kg_fault item_fn(T *a_row, T *a, T *scale, u64 *partials, u32 lane, u3
         if (((i64)N % TEAM) != 0 && i >= N) {
             continue;
         }
-        T result;
-        {
-            const kg_fault fault = raising_fn(a[i * ((i64)N | PADDED) + i], 2, &result);
-            if (fault.code) {
-                kg_report(slot, fault, item, 0);
-                failed = true;
-                continue;
-            }
-        }
-        scale[i + (i64)((u32)i / 16u) * PADDED] = result;
+        scale[i + (i64)((u32)i / 16u) * PADDED] = raising_fn(a[i * ((i64)N | PADDED) + i]);
     }
-    failed = kg_across_or_bool(failed, partials);
-    if (failed) {
-        return KG_NO_FAULT;
-    }
+    kg_meet();
 #if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
         (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
     #pragma unroll
@@ -528,50 +453,43 @@ KG_INLINE kg_fault item_fn(T *a_row, T *a, T *scale, u64 *partials, u32 lane, u3
         }
         a_row[i] = a[i / N * ((i64)N | PADDED) + i % N];
     }
-    return KG_NO_FAULT;
 }
 #endif
 
 #if KG_PLAN == 0
 // A team of TEAM threads takes an item. The arrays that they share are in shared memory.
-extern "C" __global__ void __launch_bounds__(BLOCK) cholesky_teams(T *a_buf, i64 items, u32 *fault) {
+extern "C" __global__ void __launch_bounds__(BLOCK) cholesky_teams(T *a_buf, i64 items) {
     const int thread = threadIdx.x;
     __shared__ u8 memory[BYTES] __align__(16);
     const u32 team = TEAMS > 1 ? (u32)thread / TEAM : 0, lane = (u32)thread % TEAM;
     T *a_2_array = (T *)(memory + START_0) + team * ROOM_0;
     T *scale_array = (T *)(memory + START_1) + team * ROOM_1;
-    u64 *partials_array = (u64 *)(memory + START_2) + team * ROOM_2;
     const i64 item = (i64)blockIdx.x * TEAMS + team;
     if (TEAMS > 1 && item >= items) return;
-    kg_report(fault, item_fn(&a_buf[item * (N * N)], a_2_array, scale_array, partials_array, lane, fault, item), item,
-            0);
+    item_fn(&a_buf[item * (N * N)], a_2_array, scale_array, lane);
 }
 #elif KG_PLAN == 1
 // A team takes an item. The arrays that its threads share need more shared memory than a block has unasked.
-extern "C" __global__ void __launch_bounds__(BLOCK) cholesky_teams(T *a_buf, i64 items, u32 *fault) {
+extern "C" __global__ void __launch_bounds__(BLOCK) cholesky_teams(T *a_buf, i64 items) {
     const int thread = threadIdx.x;
     extern __shared__ __align__(16) u8 memory[];
     const u32 team = TEAMS > 1 ? (u32)thread / TEAM : 0, lane = (u32)thread % TEAM;
     T *a_2_array = (T *)(memory + START_0) + team * ROOM_0;
     T *scale_array = (T *)(memory + START_1) + team * ROOM_1;
-    u64 *partials_array = (u64 *)(memory + START_2) + team * ROOM_2;
     const i64 item = (i64)blockIdx.x * TEAMS + team;
     if (TEAMS > 1 && item >= items) return;
-    kg_report(fault, item_fn(&a_buf[item * (N * N)], a_2_array, scale_array, partials_array, lane, fault, item), item,
-            0);
+    item_fn(&a_buf[item * (N * N)], a_2_array, scale_array, lane);
 }
 #elif KG_PLAN == 2
 // A bounded grid of teams loops over the items. Their arrays are in a scratch buffer.
-extern "C" __global__ void __launch_bounds__(BLOCK) cholesky_teams(T *a_buf, i64 items, u8 *scratch, u32 *fault) {
+extern "C" __global__ void __launch_bounds__(BLOCK) cholesky_teams(T *a_buf, i64 items, u8 *scratch) {
     const int thread = threadIdx.x;
     u8 *memory = scratch + (i64)blockIdx.x * BYTES;
     const u32 team = TEAMS > 1 ? (u32)thread / TEAM : 0, lane = (u32)thread % TEAM;
     T *a_2_array = (T *)(memory + START_0) + team * ROOM_0;
     T *scale_array = (T *)(memory + START_1) + team * ROOM_1;
-    u64 *partials_array = (u64 *)(memory + START_2) + team * ROOM_2;
     for (i64 item = blockIdx.x; item < items; item += gridDim.x) {
-        kg_report(fault, item_fn(&a_buf[item * (N * N)], a_2_array, scale_array, partials_array, lane, fault, item),
-                item, 0);
+        item_fn(&a_buf[item * (N * N)], a_2_array, scale_array, lane);
         kg_meet();
     }
 }

@@ -14,6 +14,20 @@ import (
 // This fails to compile if this file and the run time are from releases that do not fit.
 const _ = launch.RunKerngenGenerateIfUndefined2
 
+// Solve solves a·x = b for each item, by elimination with scaled partial pivoting. A singular a
+// gives infinities or NaN.
+//
+// It checks its arguments and enqueues the work. Lengths count elements.
+//
+//	N: from 1 to 32
+//	a: in [][N][N]T
+//	b: in [][N]T
+//	x: out [][N]T
+func Solve[T float32 | float64](q gpu.Queue, N int, a, b, x *gpu.Buffer[T]) error {
+	return kgSolve.Launch(q, launch.TypeName[T](), launch.Value(N), launch.Buffer(a), launch.Buffer(b),
+		launch.Buffer(x))
+}
+
 // Cholesky overwrites the lower triangle of each symmetric matrix with its Cholesky factor, and
 // leaves the rest alone. Where a matrix is not positive definite, the last element of its factor
 // is NaN.
@@ -41,12 +55,18 @@ func LU[T float32 | float64](q gpu.Queue, N int, a *gpu.Buffer[T], pivots *gpu.B
 
 // The lines of the spec that messages name, by site. Nothing else changes when lines move.
 var (
-	kgCholesky__lines = []int{11, 7, 23, 24, 26, 27, 28, 33, 34, 35, 38, 39, 40, 44, 45, 47, 48, 49}
-	kgLU__lines       = []int{53, 7, 71, 72, 73, 74, 76, 77, 78, 80, 84, 85, 86, 87, 89, 93, 94, 95, 99, 100, 101,
-		102, 103, 108, 109, 110, 113, 114, 115, 116, 117, 118, 119, 122, 126, 127, 128}
+	kgSolve__lines    = []int{62, 83, 85, 89, 91, 95, 97, 99, 103, 105, 107, 125, 130, 133, 139}
+	kgCholesky__lines = []int{143, 155, 156, 158, 159, 160, 165, 166, 167, 170, 171, 172, 176, 177, 179, 180, 181}
+	kgLU__lines       = []int{185, 201, 202, 203, 207, 208, 209, 213, 214, 215, 220, 221, 222, 224, 225, 226, 227,
+		230, 231, 232, 238, 239, 240, 243, 245, 249, 250, 251, 252, 254, 255, 256, 257, 260, 261, 262, 263,
+		267, 268}
 )
 
 var (
+	//go:embed solve_gen.cu
+	kgSolve__cu string
+	//go:embed solve_gen.cl
+	kgSolve__cl string
 	//go:embed cholesky_gen.cu
 	kgCholesky__cu string
 	//go:embed cholesky_gen.cl
@@ -57,14 +77,845 @@ var (
 	kgLU__cl string
 )
 
+var kgSolve = launch.Kernel{
+	Name: "solve", Spec: "factors.yaml", Lines: kgSolve__lines,
+	CUDA: kgSolve__cu, OpenCL: kgSolve__cl,
+	Sizes: []launch.Size{{Name: "N", Min: 1, Max: 32}},
+	Params: []launch.Param{
+		{Name: "a", Form: launch.PerItem, Length: "N * N"},
+		{Name: "b", Form: launch.PerItem, Length: "N"},
+		{Name: "x", Form: launch.PerItem, Access: launch.Write, Length: "N"},
+	},
+	Variants: []launch.Variant{
+		{Type: "float32", Sizes: []int{6}, Twin: kgSolve_float32_6_twin},
+		{Type: "float32", Sizes: []int{0}, Faults: true, Reserves: true, Twin: kgSolve_float32_any_twin},
+		{Type: "float64", Sizes: []int{6}, Twin: kgSolve_float64_6_twin},
+		{Type: "float64", Sizes: []int{0}, Faults: true, Reserves: true, Twin: kgSolve_float64_any_twin},
+	},
+	Plans: []launch.Plan{{
+		Variants: []int{1, 3},
+		When: "$cpu && (N * (N * {4; 8}) + N * {4; 8} * 2 + N * ((N + 1) * {4; 8}) <= 2048 && " +
+			"N * (N * {4; 8}) + N * {4; 8} * 2 + N * ((N + 1) * {4; 8}) + N * ((N + 1) * {8; 16}) + (N + 1) * " +
+			"{8; 16} + {96; 192} <= 4096)",
+		Constants: []string{"N = N", "BLOCK = 1", "TILE = 1"},
+		Passes: []launch.Pass{{Entry: "solve_loop", Block: "1", Groups: "$items", Args: []string{"$items"},
+			Idles: true}},
+	}, {
+		Variants: []int{1, 3},
+		When: "N * (N * {4; 8}) + N * {4; 8} * 2 + N * ((N + 1) * {4; 8}) <= 2048 && " +
+			"N * (N * {4; 8}) + N * {4; 8} * 2 + N * ((N + 1) * {4; 8}) + N * ((N + 1) * {8; 16}) + (N + 1) * " +
+			"{8; 16} + {96; 192} <= 4096 && " +
+			"(N * N * {4; 8} + where(N * N * {4; 8} % 32 == 0, 16, 0) + " +
+			"(N * {4; 8} + where(N * {4; 8} % 32 == 0, 16, 0))) * 32 <= $maxShared",
+		Constants: []string{"N = N",
+			"STAGED = N * N * {4; 8} + where(N * N * {4; 8} % 32 == 0, 16, 0) + " +
+				"(N * {4; 8} + where(N * {4; 8} % 32 == 0, 16, 0))",
+			"BLOCK = min(min(max(min(floorpow2(16384 / $STAGED), 128), 32), $maxBlock), " +
+				"floorpow2($maxShared / $STAGED))",
+			"TILE = $BLOCK * min(min(floorpow2(64 / $STAGED), 16), floorpow2($maxShared / $STAGED / $BLOCK))",
+			"PITCH_0 = (N * N * {4; 8} + where(N * N * {4; 8} % 32 == 0, 16, 0)) / {4; 8}",
+			"PITCH_1 = (N * {4; 8} + where(N * {4; 8} % 32 == 0, 16, 0)) / {4; 8}",
+			"PITCH_2 = (N * {4; 8} + where(N * {4; 8} % 32 == 0, 16, 0)) / {4; 8}"},
+		Passes: []launch.Pass{{Entry: "solve_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
+	}, {
+		Variants: []int{1, 3},
+		When: "N * (N * {4; 8}) + N * {4; 8} * 2 + N * ((N + 1) * {4; 8}) <= 2048 && " +
+			"N * (N * {4; 8}) + N * {4; 8} * 2 + N * ((N + 1) * {4; 8}) + N * ((N + 1) * {8; 16}) + (N + 1) * " +
+			"{8; 16} + {96; 192} <= 4096",
+		Constants: []string{"N = N", "BLOCK = min(128, $maxBlock)", "TILE = $BLOCK"},
+		Passes: []launch.Pass{{Entry: "solve_loop", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
+	}, {
+		Variants: []int{1, 3},
+		When: "!$cpu && ceildiv(max(N * {4; 8} + N * (N + 1) * {4; 8} + (N + 1) * {4; 8} + N * (N + 1) + " +
+			"(N + 1), 1), 8) * 8 * 32 <= $scratchLimit",
+		Constants: []string{"N = N", "BLOCK = min(32, $maxBlock)", "LANES = $BLOCK", "TILE = $BLOCK",
+			"FRAME = ceildiv(max(N * {4; 8} + N * (N + 1) * {4; 8} + (N + 1) * {4; 8} + N * (N + 1) + (N + 1), " +
+				"1), 8) * 8"},
+		Values: []string{"count = ceildiv($items, $TILE)",
+			"groups = min(min($count, $units * where($cpu, 4, 32)), max($scratchLimit / ($FRAME * $BLOCK), 1))"},
+		Scratch: "$groups * ($FRAME * $BLOCK)",
+		Passes: []launch.Pass{{Entry: "solve_loop", Block: "$BLOCK", Groups: "$groups",
+			Args: []string{"$items", "$count"}}},
+	}, {
+		Variants: []int{1, 3},
+		Constants: []string{"N = N", "BLOCK = min(1, $maxBlock)", "LANES = $BLOCK", "TILE = $BLOCK",
+			"FRAME = ceildiv(max(N * {4; 8} + N * (N + 1) * {4; 8} + (N + 1) * {4; 8} + N * (N + 1) + (N + 1), " +
+				"1), 8) * 8"},
+		Values: []string{"count = ceildiv($items, $TILE)",
+			"groups = min(min($count, $units * where($cpu, 4, 32)), max($scratchLimit / ($FRAME * $BLOCK), 1))"},
+		Scratch: "$groups * ($FRAME * $BLOCK)",
+		Passes: []launch.Pass{{Entry: "solve_loop", Block: "$BLOCK", Groups: "$groups",
+			Args: []string{"$items", "$count"}}},
+	}, {
+		Variants:  []int{0, 2},
+		When:      "$cpu",
+		Constants: []string{"BLOCK = 1", "TILE = 16"},
+		Passes: []launch.Pass{{Entry: "solve_loop", Block: "1", Groups: "ceildiv($items, 16)",
+			Args: []string{"$items"}, Idles: true}},
+	}, {
+		Variants: []int{0, 2},
+		When:     "{5376; 11264} <= $maxShared",
+		Constants: []string{"STAGED = {168; 352}",
+			"BLOCK = min(min({64; 32}, $maxBlock), floorpow2($maxShared / {168; 352}))",
+			"TILE = $BLOCK * min(1, floorpow2($maxShared / {168; 352} / $BLOCK))", "PITCH_0 = {36; 38}",
+			"PITCH_1 = 6", "PITCH_2 = 6"},
+		Passes: []launch.Pass{{Entry: "solve_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
+	}},
+}
+
+// kgSolve_float32_6_twin is solve for T = float32, N = 6 on the Go device.
+func kgSolve_float32_6_twin(call *launch.Call) {
+	call.Parallel(call.Items(), 2975, func(lo, hi int) (fault *launch.Fault) {
+		aBuf := launch.SliceOf[float32](call, 1)[lo*36 : hi*36]
+		bBuf := launch.SliceOf[float32](call, 2)[lo*6 : hi*6]
+		xBuf := launch.SliceOf[float32](call, 3)[lo*6 : hi*6]
+		for item := range hi - lo {
+			a_row := aBuf[item*36:][:36]
+			b_row := bBuf[item*6:][:6]
+			x_row := xBuf[item*6:][:6]
+			var a [6][6]float32
+			for i := 0; i < 6; i++ {
+				for i_2 := 0; i_2 < 6; i_2++ {
+					a[i][i_2] = a_row[i*6+i_2]
+				}
+			}
+			var b [6]float32
+			for i := 0; i < 6; i++ {
+				b[i] = b_row[i]
+			}
+			var doubt float32
+			var m [6][7]float32
+			for i := 0; i < 6; i++ {
+				var peak float32
+				for j := 0; j < 6; j++ {
+					peak += builtin.Abs32(a[i][j])
+				}
+				level := kgSolve__leveller(peak)
+				for j := 0; j < 6; j++ {
+					m[i][j] = a[i][j] * level
+				}
+				m[i][6] = b[i] * level
+				doubt = builtin.Where(level < 1.0, 1.0, doubt)
+			}
+			for k := 0; k < 6; k++ {
+				for i := k + 1; i < 6; i++ {
+					swap := builtin.Abs32(m[i][k]) > builtin.Abs32(m[k][k])
+					for j := k; j <= 6; j++ {
+						old := builtin.Where(swap, m[i][j], m[k][j])
+						m[i][j] = builtin.Where(swap, m[k][j], m[i][j])
+						m[k][j] = old
+					}
+				}
+				for i := k + 1; i < 6; i++ {
+					f := -m[i][k] / m[k][k]
+					for j := k + 1; j <= 6; j++ {
+						m[i][j] = builtin.FMA32(f, m[k][j], m[i][j])
+					}
+					doubt = kgSolve__noted(kgSolve__noted(doubt, m[i][k]), m[k][i])
+				}
+			}
+			var x [6]float32
+			for i := 5; i >= 0; i-- {
+				rest := m[i][6]
+				for j := i + 1; j < 6; j++ {
+					rest = builtin.FMA32(-m[i][j], x[j], rest)
+				}
+				x[i] = rest / m[i][i]
+				doubt = kgSolve__noted(kgSolve__noted(doubt, m[i][6]), rest)
+			}
+			if doubt > 0.0 || !builtin.IsFinite(x[0]) {
+				var m_2 [6][7]kgSolve__wide
+				for i := 0; i < 6; i++ {
+					var peak float32
+					for j := 0; j < 6; j++ {
+						peak = builtin.Max(peak, builtin.Abs32(a_row[i*6+j]))
+					}
+					unit := kgSolve__widen(peak, 0)
+					unit.digits = 1.0 / kgSolve__leveller(unit.digits)
+					for j := 0; j < 7; j++ {
+						m_2[i][j] = kgSolve__quotient(kgSolve__widen(builtin.Where(j < 6, a_row[i*6+j%6], b_row[i]),
+							0), unit)
+					}
+				}
+				for k := 0; k < 6; k++ {
+					for i := k + 1; i < 6; i++ {
+						if builtin.Abs32(kgSolve__narrow(m_2[i][k], int32(m_2[k][k].steps))) >
+							builtin.Abs32(m_2[k][k].digits) {
+							old := m_2[i]
+							m_2[i] = m_2[k]
+							m_2[k] = old
+						}
+					}
+					for i := 0; i < 6; i++ {
+						f := kgSolve__quotient(m_2[i][k], m_2[k][k])
+						for j := k + 1; j <= 6; j++ {
+							if i != k {
+								m_2[i][j] = kgSolve__lessProduct(m_2[i][j], f, m_2[k][j])
+							}
+						}
+					}
+				}
+				for i := 0; i < 6; i++ {
+					x[i] = kgSolve__narrow(kgSolve__quotient(m_2[i][6], m_2[i][i]), 0)
+				}
+			}
+			for i := 0; i < 6; i++ {
+				x_row[i] = x[i]
+			}
+		}
+		return nil
+	})
+}
+
+// kgSolve_float32_any_twin is solve for T = float32, any N on the Go device.
+func kgSolve_float32_any_twin(call *launch.Call) {
+	NSize := launch.ValueOf[int](call, 0)
+	if !call.Reserve(NSize*4 + NSize*(NSize+1)*4 + (NSize+1)*4 + NSize*(NSize+1) + (NSize + 1)) {
+		return
+	}
+	call.Parallel(call.Items(), 2135302, func(lo, hi int) (fault *launch.Fault) {
+		aBuf := launch.SliceOf[float32](call, 1)[lo*(NSize*NSize) : hi*(NSize*NSize)]
+		bBuf := launch.SliceOf[float32](call, 2)[lo*NSize : hi*NSize]
+		xBuf := launch.SliceOf[float32](call, 3)[lo*NSize : hi*NSize]
+		x0 := make([]float32, NSize)
+		m1 := make([]float32, NSize*(NSize+1))
+		m_steps3 := make([]int8, NSize*(NSize+1))
+		old_digits4 := make([]float32, NSize+1)
+		old_steps5 := make([]int8, NSize+1)
+		for item := range hi - lo {
+			a := aBuf[item*(NSize*NSize):][:NSize*NSize]
+			b := bBuf[item*NSize:][:NSize]
+			x_row := xBuf[item*NSize:][:NSize]
+			for i := 0; i < NSize; i++ {
+				x0[i] = 0.0
+			}
+			for i := 0; i < NSize; i++ {
+				for i_2 := 0; i_2 < (NSize + 1); i_2++ {
+					m1[i*(NSize+1)+i_2] = 0.0
+				}
+			}
+			var doubt float32
+			for i := 0; i < NSize; i++ {
+				var peak float32
+				for j := 0; j < NSize; j++ {
+					peak += builtin.Abs32(a[i*NSize+j])
+				}
+				level := kgSolve__leveller(peak)
+				for j := 0; j < NSize; j++ {
+					if uint64(j) >= uint64(NSize+1) {
+						fault = launch.BadIndex.At(1).Index(uint64(j), uint64(NSize+1)).In(lo + item)
+						return
+					}
+					m1[i*(NSize+1)+j] = a[i*NSize+j] * level
+				}
+				if uint64(NSize) >= uint64(NSize+1) {
+					fault = launch.BadIndex.At(2).Index(uint64(NSize), uint64(NSize+1)).In(lo + item)
+					return
+				}
+				m1[i*(NSize+1)+NSize] = b[i] * level
+				doubt = builtin.Where(level < 1.0, 1.0, doubt)
+			}
+			for k := 0; k < NSize; k++ {
+				for i := k + 1; i < NSize; i++ {
+					if uint64(k) >= uint64(NSize+1) {
+						fault = launch.BadIndex.At(3).Index(uint64(k), uint64(NSize+1)).In(lo + item)
+						return
+					}
+					swap := builtin.Abs32(m1[i*(NSize+1)+k]) > builtin.Abs32(m1[k*(NSize+1)+k])
+					for j := k; j <= NSize; j++ {
+						if uint64(j) >= uint64(NSize+1) {
+							fault = launch.BadIndex.At(4).Index(uint64(j), uint64(NSize+1)).In(lo + item)
+							return
+						}
+						old := builtin.Where(swap, m1[i*(NSize+1)+j], m1[k*(NSize+1)+j])
+						m1[i*(NSize+1)+j] = builtin.Where(swap, m1[k*(NSize+1)+j], m1[i*(NSize+1)+j])
+						m1[k*(NSize+1)+j] = old
+					}
+				}
+				for i := k + 1; i < NSize; i++ {
+					if uint64(k) >= uint64(NSize+1) {
+						fault = launch.BadIndex.At(5).Index(uint64(k), uint64(NSize+1)).In(lo + item)
+						return
+					}
+					f := -m1[i*(NSize+1)+k] / m1[k*(NSize+1)+k]
+					for j := k + 1; j <= NSize; j++ {
+						if uint64(j) >= uint64(NSize+1) {
+							fault = launch.BadIndex.At(6).Index(uint64(j), uint64(NSize+1)).In(lo + item)
+							return
+						}
+						m1[i*(NSize+1)+j] = builtin.FMA32(f, m1[k*(NSize+1)+j], m1[i*(NSize+1)+j])
+					}
+					if uint64(k) >= uint64(NSize+1) {
+						fault = launch.BadIndex.At(7).Index(uint64(k), uint64(NSize+1)).In(lo + item)
+						return
+					}
+					if uint64(i) >= uint64(NSize+1) {
+						fault = launch.BadIndex.At(7).Index(uint64(i), uint64(NSize+1)).In(lo + item)
+						return
+					}
+					doubt = kgSolve__noted(kgSolve__noted(doubt, m1[i*(NSize+1)+k]), m1[k*(NSize+1)+i])
+				}
+			}
+			for i := NSize - 1; i >= 0; i-- {
+				if uint64(i) >= uint64(NSize) {
+					fault = launch.BadIndex.At(8).Index(uint64(i), uint64(NSize)).In(lo + item)
+					return
+				}
+				if uint64(NSize) >= uint64(NSize+1) {
+					fault = launch.BadIndex.At(8).Index(uint64(NSize), uint64(NSize+1)).In(lo + item)
+					return
+				}
+				rest := m1[i*(NSize+1)+NSize]
+				for j := i + 1; j < NSize; j++ {
+					if uint64(i) >= uint64(NSize) {
+						fault = launch.BadIndex.At(9).Index(uint64(i), uint64(NSize)).In(lo + item)
+						return
+					}
+					if uint64(j) >= uint64(NSize+1) {
+						fault = launch.BadIndex.At(9).Index(uint64(j), uint64(NSize+1)).In(lo + item)
+						return
+					}
+					if uint64(j) >= uint64(NSize) {
+						fault = launch.BadIndex.At(9).Index(uint64(j), uint64(NSize)).In(lo + item)
+						return
+					}
+					rest = builtin.FMA32(-m1[i*(NSize+1)+j], x0[j], rest)
+				}
+				if uint64(i) >= uint64(NSize) {
+					fault = launch.BadIndex.At(10).Index(uint64(i), uint64(NSize)).In(lo + item)
+					return
+				}
+				if uint64(i) >= uint64(NSize+1) {
+					fault = launch.BadIndex.At(10).Index(uint64(i), uint64(NSize+1)).In(lo + item)
+					return
+				}
+				if uint64(i) >= uint64(NSize) {
+					fault = launch.BadIndex.At(10).Index(uint64(i), uint64(NSize)).In(lo + item)
+					return
+				}
+				if uint64(NSize) >= uint64(NSize+1) {
+					fault = launch.BadIndex.At(10).Index(uint64(NSize), uint64(NSize+1)).In(lo + item)
+					return
+				}
+				x0[i] = rest / m1[i*(NSize+1)+i]
+				doubt = kgSolve__noted(kgSolve__noted(doubt, m1[i*(NSize+1)+NSize]), rest)
+			}
+			if doubt > 0.0 || !builtin.IsFinite(x0[0]) {
+				for i := 0; i < NSize; i++ {
+					for i_2 := 0; i_2 < (NSize + 1); i_2++ {
+						m1[i*(NSize+1)+i_2] = 0.0
+						m_steps3[i*(NSize+1)+i_2] = 0
+					}
+				}
+				for i := 0; i < NSize; i++ {
+					var peak float32
+					for j := 0; j < NSize; j++ {
+						peak = builtin.Max(peak, builtin.Abs32(a[i*NSize+j]))
+					}
+					unit := kgSolve__widen(peak, 0)
+					unit.digits = 1.0 / kgSolve__leveller(unit.digits)
+					for j := 0; j < (NSize + 1); j++ {
+						value := kgSolve__quotient(kgSolve__widen(builtin.Where(j < NSize, a[i*NSize+j%NSize],
+							b[i]), 0), unit)
+						m1[i*(NSize+1)+j] = value.digits
+						m_steps3[i*(NSize+1)+j] = value.steps
+					}
+				}
+				for k := 0; k < NSize; k++ {
+					for i := k + 1; i < NSize; i++ {
+						if uint64(k) >= uint64(NSize+1) {
+							fault = launch.BadIndex.At(11).Index(uint64(k), uint64(NSize+1)).In(lo + item)
+							return
+						}
+						value := kgSolve__wide{digits: m1[i*(NSize+1)+k], steps: m_steps3[i*(NSize+1)+k]}
+						if uint64(k) >= uint64(NSize+1) {
+							fault = launch.BadIndex.At(11).Index(uint64(k), uint64(NSize+1)).In(lo + item)
+							return
+						}
+						if builtin.Abs32(kgSolve__narrow(value, int32(m_steps3[k*(NSize+1)+k]))) >
+							builtin.Abs32(m1[k*(NSize+1)+k]) {
+							for i_2 := 0; i_2 < (NSize + 1); i_2++ {
+								old_digits4[i_2] = m1[i*(NSize+1)+i_2]
+								old_steps5[i_2] = m_steps3[i*(NSize+1)+i_2]
+							}
+							for i_2 := 0; i_2 < (NSize + 1); i_2++ {
+								m1[i*(NSize+1)+i_2] = m1[k*(NSize+1)+i_2]
+								m_steps3[i*(NSize+1)+i_2] = m_steps3[k*(NSize+1)+i_2]
+							}
+							for i_2 := 0; i_2 < (NSize + 1); i_2++ {
+								m1[k*(NSize+1)+i_2] = old_digits4[i_2]
+								m_steps3[k*(NSize+1)+i_2] = old_steps5[i_2]
+							}
+						}
+					}
+					for i := 0; i < NSize; i++ {
+						if uint64(k) >= uint64(NSize+1) {
+							fault = launch.BadIndex.At(12).Index(uint64(k), uint64(NSize+1)).In(lo + item)
+							return
+						}
+						value := kgSolve__wide{digits: m1[i*(NSize+1)+k], steps: m_steps3[i*(NSize+1)+k]}
+						value_2 := kgSolve__wide{digits: m1[k*(NSize+1)+k], steps: m_steps3[k*(NSize+1)+k]}
+						f := kgSolve__quotient(value, value_2)
+						for j := k + 1; j <= NSize; j++ {
+							if i != k {
+								if uint64(j) >= uint64(NSize+1) {
+									fault = launch.BadIndex.At(13).Index(uint64(j), uint64(NSize+1)).In(lo + item)
+									return
+								}
+								value_3 := kgSolve__wide{digits: m1[i*(NSize+1)+j], steps: m_steps3[i*(NSize+1)+j]}
+								value_4 := kgSolve__wide{digits: m1[k*(NSize+1)+j], steps: m_steps3[k*(NSize+1)+j]}
+								value_5 := kgSolve__lessProduct(value_3, f, value_4)
+								m1[i*(NSize+1)+j] = value_5.digits
+								m_steps3[i*(NSize+1)+j] = value_5.steps
+							}
+						}
+					}
+				}
+				for i := 0; i < NSize; i++ {
+					if uint64(NSize) >= uint64(NSize+1) {
+						fault = launch.BadIndex.At(14).Index(uint64(NSize), uint64(NSize+1)).In(lo + item)
+						return
+					}
+					if uint64(i) >= uint64(NSize+1) {
+						fault = launch.BadIndex.At(14).Index(uint64(i), uint64(NSize+1)).In(lo + item)
+						return
+					}
+					value := kgSolve__wide{digits: m1[i*(NSize+1)+NSize], steps: m_steps3[i*(NSize+1)+NSize]}
+					value_2 := kgSolve__wide{digits: m1[i*(NSize+1)+i], steps: m_steps3[i*(NSize+1)+i]}
+					x0[i] = kgSolve__narrow(kgSolve__quotient(value, value_2), 0)
+				}
+			}
+			for i := 0; i < NSize; i++ {
+				x_row[i] = x0[i]
+			}
+		}
+		return nil
+	})
+}
+
+// kgSolve_float64_6_twin is solve for T = float64, N = 6 on the Go device.
+func kgSolve_float64_6_twin(call *launch.Call) {
+	call.Parallel(call.Items(), 2975, func(lo, hi int) (fault *launch.Fault) {
+		aBuf := launch.SliceOf[float64](call, 1)[lo*36 : hi*36]
+		bBuf := launch.SliceOf[float64](call, 2)[lo*6 : hi*6]
+		xBuf := launch.SliceOf[float64](call, 3)[lo*6 : hi*6]
+		for item := range hi - lo {
+			a_row := aBuf[item*36:][:36]
+			b_row := bBuf[item*6:][:6]
+			x_row := xBuf[item*6:][:6]
+			var a [6][6]float64
+			for i := 0; i < 6; i++ {
+				for i_2 := 0; i_2 < 6; i_2++ {
+					a[i][i_2] = a_row[i*6+i_2]
+				}
+			}
+			var b [6]float64
+			for i := 0; i < 6; i++ {
+				b[i] = b_row[i]
+			}
+			var doubt float64
+			var m [6][7]float64
+			for i := 0; i < 6; i++ {
+				var peak float64
+				for j := 0; j < 6; j++ {
+					peak += builtin.Abs(a[i][j])
+				}
+				level := kgSolve__leveller_2(peak)
+				for j := 0; j < 6; j++ {
+					m[i][j] = a[i][j] * level
+				}
+				m[i][6] = b[i] * level
+				doubt = builtin.Where(level < 1.0, 1.0, doubt)
+			}
+			for k := 0; k < 6; k++ {
+				for i := k + 1; i < 6; i++ {
+					swap := builtin.Abs(m[i][k]) > builtin.Abs(m[k][k])
+					for j := k; j <= 6; j++ {
+						old := builtin.Where(swap, m[i][j], m[k][j])
+						m[i][j] = builtin.Where(swap, m[k][j], m[i][j])
+						m[k][j] = old
+					}
+				}
+				for i := k + 1; i < 6; i++ {
+					f := -m[i][k] / m[k][k]
+					for j := k + 1; j <= 6; j++ {
+						m[i][j] = math.FMA(f, m[k][j], m[i][j])
+					}
+					doubt = kgSolve__noted_2(kgSolve__noted_2(doubt, m[i][k]), m[k][i])
+				}
+			}
+			var x [6]float64
+			for i := 5; i >= 0; i-- {
+				rest := m[i][6]
+				for j := i + 1; j < 6; j++ {
+					rest = math.FMA(-m[i][j], x[j], rest)
+				}
+				x[i] = rest / m[i][i]
+				doubt = kgSolve__noted_2(kgSolve__noted_2(doubt, m[i][6]), rest)
+			}
+			if doubt > 0.0 || !builtin.IsFinite(x[0]) {
+				var m_2 [6][7]kgSolve__wide_2
+				for i := 0; i < 6; i++ {
+					var peak float64
+					for j := 0; j < 6; j++ {
+						peak = builtin.Max(peak, builtin.Abs(a_row[i*6+j]))
+					}
+					unit := kgSolve__widen_2(peak, 0)
+					unit.digits = 1.0 / kgSolve__leveller_2(unit.digits)
+					for j := 0; j < 7; j++ {
+						m_2[i][j] = kgSolve__quotient_2(kgSolve__widen_2(builtin.Where(j < 6, a_row[i*6+j%6],
+							b_row[i]), 0), unit)
+					}
+				}
+				for k := 0; k < 6; k++ {
+					for i := k + 1; i < 6; i++ {
+						if builtin.Abs(kgSolve__narrow_2(m_2[i][k], int32(m_2[k][k].steps))) >
+							builtin.Abs(m_2[k][k].digits) {
+							old := m_2[i]
+							m_2[i] = m_2[k]
+							m_2[k] = old
+						}
+					}
+					for i := 0; i < 6; i++ {
+						f := kgSolve__quotient_2(m_2[i][k], m_2[k][k])
+						for j := k + 1; j <= 6; j++ {
+							if i != k {
+								m_2[i][j] = kgSolve__lessProduct_2(m_2[i][j], f, m_2[k][j])
+							}
+						}
+					}
+				}
+				for i := 0; i < 6; i++ {
+					x[i] = kgSolve__narrow_2(kgSolve__quotient_2(m_2[i][6], m_2[i][i]), 0)
+				}
+			}
+			for i := 0; i < 6; i++ {
+				x_row[i] = x[i]
+			}
+		}
+		return nil
+	})
+}
+
+// kgSolve_float64_any_twin is solve for T = float64, any N on the Go device.
+func kgSolve_float64_any_twin(call *launch.Call) {
+	NSize := launch.ValueOf[int](call, 0)
+	if !call.Reserve(NSize*8 + NSize*(NSize+1)*8 + (NSize+1)*8 + NSize*(NSize+1) + (NSize + 1)) {
+		return
+	}
+	call.Parallel(call.Items(), 2135302, func(lo, hi int) (fault *launch.Fault) {
+		aBuf := launch.SliceOf[float64](call, 1)[lo*(NSize*NSize) : hi*(NSize*NSize)]
+		bBuf := launch.SliceOf[float64](call, 2)[lo*NSize : hi*NSize]
+		xBuf := launch.SliceOf[float64](call, 3)[lo*NSize : hi*NSize]
+		x0 := make([]float64, NSize)
+		m1 := make([]float64, NSize*(NSize+1))
+		m_steps3 := make([]int8, NSize*(NSize+1))
+		old_digits4 := make([]float64, NSize+1)
+		old_steps5 := make([]int8, NSize+1)
+		for item := range hi - lo {
+			a := aBuf[item*(NSize*NSize):][:NSize*NSize]
+			b := bBuf[item*NSize:][:NSize]
+			x_row := xBuf[item*NSize:][:NSize]
+			for i := 0; i < NSize; i++ {
+				x0[i] = 0.0
+			}
+			for i := 0; i < NSize; i++ {
+				for i_2 := 0; i_2 < (NSize + 1); i_2++ {
+					m1[i*(NSize+1)+i_2] = 0.0
+				}
+			}
+			var doubt float64
+			for i := 0; i < NSize; i++ {
+				var peak float64
+				for j := 0; j < NSize; j++ {
+					peak += builtin.Abs(a[i*NSize+j])
+				}
+				level := kgSolve__leveller_2(peak)
+				for j := 0; j < NSize; j++ {
+					if uint64(j) >= uint64(NSize+1) {
+						fault = launch.BadIndex.At(1).Index(uint64(j), uint64(NSize+1)).In(lo + item)
+						return
+					}
+					m1[i*(NSize+1)+j] = a[i*NSize+j] * level
+				}
+				if uint64(NSize) >= uint64(NSize+1) {
+					fault = launch.BadIndex.At(2).Index(uint64(NSize), uint64(NSize+1)).In(lo + item)
+					return
+				}
+				m1[i*(NSize+1)+NSize] = b[i] * level
+				doubt = builtin.Where(level < 1.0, 1.0, doubt)
+			}
+			for k := 0; k < NSize; k++ {
+				for i := k + 1; i < NSize; i++ {
+					if uint64(k) >= uint64(NSize+1) {
+						fault = launch.BadIndex.At(3).Index(uint64(k), uint64(NSize+1)).In(lo + item)
+						return
+					}
+					swap := builtin.Abs(m1[i*(NSize+1)+k]) > builtin.Abs(m1[k*(NSize+1)+k])
+					for j := k; j <= NSize; j++ {
+						if uint64(j) >= uint64(NSize+1) {
+							fault = launch.BadIndex.At(4).Index(uint64(j), uint64(NSize+1)).In(lo + item)
+							return
+						}
+						old := builtin.Where(swap, m1[i*(NSize+1)+j], m1[k*(NSize+1)+j])
+						m1[i*(NSize+1)+j] = builtin.Where(swap, m1[k*(NSize+1)+j], m1[i*(NSize+1)+j])
+						m1[k*(NSize+1)+j] = old
+					}
+				}
+				for i := k + 1; i < NSize; i++ {
+					if uint64(k) >= uint64(NSize+1) {
+						fault = launch.BadIndex.At(5).Index(uint64(k), uint64(NSize+1)).In(lo + item)
+						return
+					}
+					f := -m1[i*(NSize+1)+k] / m1[k*(NSize+1)+k]
+					for j := k + 1; j <= NSize; j++ {
+						if uint64(j) >= uint64(NSize+1) {
+							fault = launch.BadIndex.At(6).Index(uint64(j), uint64(NSize+1)).In(lo + item)
+							return
+						}
+						m1[i*(NSize+1)+j] = math.FMA(f, m1[k*(NSize+1)+j], m1[i*(NSize+1)+j])
+					}
+					if uint64(k) >= uint64(NSize+1) {
+						fault = launch.BadIndex.At(7).Index(uint64(k), uint64(NSize+1)).In(lo + item)
+						return
+					}
+					if uint64(i) >= uint64(NSize+1) {
+						fault = launch.BadIndex.At(7).Index(uint64(i), uint64(NSize+1)).In(lo + item)
+						return
+					}
+					doubt = kgSolve__noted_2(kgSolve__noted_2(doubt, m1[i*(NSize+1)+k]), m1[k*(NSize+1)+i])
+				}
+			}
+			for i := NSize - 1; i >= 0; i-- {
+				if uint64(i) >= uint64(NSize) {
+					fault = launch.BadIndex.At(8).Index(uint64(i), uint64(NSize)).In(lo + item)
+					return
+				}
+				if uint64(NSize) >= uint64(NSize+1) {
+					fault = launch.BadIndex.At(8).Index(uint64(NSize), uint64(NSize+1)).In(lo + item)
+					return
+				}
+				rest := m1[i*(NSize+1)+NSize]
+				for j := i + 1; j < NSize; j++ {
+					if uint64(i) >= uint64(NSize) {
+						fault = launch.BadIndex.At(9).Index(uint64(i), uint64(NSize)).In(lo + item)
+						return
+					}
+					if uint64(j) >= uint64(NSize+1) {
+						fault = launch.BadIndex.At(9).Index(uint64(j), uint64(NSize+1)).In(lo + item)
+						return
+					}
+					if uint64(j) >= uint64(NSize) {
+						fault = launch.BadIndex.At(9).Index(uint64(j), uint64(NSize)).In(lo + item)
+						return
+					}
+					rest = math.FMA(-m1[i*(NSize+1)+j], x0[j], rest)
+				}
+				if uint64(i) >= uint64(NSize) {
+					fault = launch.BadIndex.At(10).Index(uint64(i), uint64(NSize)).In(lo + item)
+					return
+				}
+				if uint64(i) >= uint64(NSize+1) {
+					fault = launch.BadIndex.At(10).Index(uint64(i), uint64(NSize+1)).In(lo + item)
+					return
+				}
+				if uint64(i) >= uint64(NSize) {
+					fault = launch.BadIndex.At(10).Index(uint64(i), uint64(NSize)).In(lo + item)
+					return
+				}
+				if uint64(NSize) >= uint64(NSize+1) {
+					fault = launch.BadIndex.At(10).Index(uint64(NSize), uint64(NSize+1)).In(lo + item)
+					return
+				}
+				x0[i] = rest / m1[i*(NSize+1)+i]
+				doubt = kgSolve__noted_2(kgSolve__noted_2(doubt, m1[i*(NSize+1)+NSize]), rest)
+			}
+			if doubt > 0.0 || !builtin.IsFinite(x0[0]) {
+				for i := 0; i < NSize; i++ {
+					for i_2 := 0; i_2 < (NSize + 1); i_2++ {
+						m1[i*(NSize+1)+i_2] = 0.0
+						m_steps3[i*(NSize+1)+i_2] = 0
+					}
+				}
+				for i := 0; i < NSize; i++ {
+					var peak float64
+					for j := 0; j < NSize; j++ {
+						peak = builtin.Max(peak, builtin.Abs(a[i*NSize+j]))
+					}
+					unit := kgSolve__widen_2(peak, 0)
+					unit.digits = 1.0 / kgSolve__leveller_2(unit.digits)
+					for j := 0; j < (NSize + 1); j++ {
+						value := kgSolve__quotient_2(kgSolve__widen_2(builtin.Where(j < NSize, a[i*NSize+j%NSize],
+							b[i]), 0), unit)
+						m1[i*(NSize+1)+j] = value.digits
+						m_steps3[i*(NSize+1)+j] = value.steps
+					}
+				}
+				for k := 0; k < NSize; k++ {
+					for i := k + 1; i < NSize; i++ {
+						if uint64(k) >= uint64(NSize+1) {
+							fault = launch.BadIndex.At(11).Index(uint64(k), uint64(NSize+1)).In(lo + item)
+							return
+						}
+						value := kgSolve__wide_2{digits: m1[i*(NSize+1)+k], steps: m_steps3[i*(NSize+1)+k]}
+						if uint64(k) >= uint64(NSize+1) {
+							fault = launch.BadIndex.At(11).Index(uint64(k), uint64(NSize+1)).In(lo + item)
+							return
+						}
+						if builtin.Abs(kgSolve__narrow_2(value, int32(m_steps3[k*(NSize+1)+k]))) >
+							builtin.Abs(m1[k*(NSize+1)+k]) {
+							for i_2 := 0; i_2 < (NSize + 1); i_2++ {
+								old_digits4[i_2] = m1[i*(NSize+1)+i_2]
+								old_steps5[i_2] = m_steps3[i*(NSize+1)+i_2]
+							}
+							for i_2 := 0; i_2 < (NSize + 1); i_2++ {
+								m1[i*(NSize+1)+i_2] = m1[k*(NSize+1)+i_2]
+								m_steps3[i*(NSize+1)+i_2] = m_steps3[k*(NSize+1)+i_2]
+							}
+							for i_2 := 0; i_2 < (NSize + 1); i_2++ {
+								m1[k*(NSize+1)+i_2] = old_digits4[i_2]
+								m_steps3[k*(NSize+1)+i_2] = old_steps5[i_2]
+							}
+						}
+					}
+					for i := 0; i < NSize; i++ {
+						if uint64(k) >= uint64(NSize+1) {
+							fault = launch.BadIndex.At(12).Index(uint64(k), uint64(NSize+1)).In(lo + item)
+							return
+						}
+						value := kgSolve__wide_2{digits: m1[i*(NSize+1)+k], steps: m_steps3[i*(NSize+1)+k]}
+						value_2 := kgSolve__wide_2{digits: m1[k*(NSize+1)+k], steps: m_steps3[k*(NSize+1)+k]}
+						f := kgSolve__quotient_2(value, value_2)
+						for j := k + 1; j <= NSize; j++ {
+							if i != k {
+								if uint64(j) >= uint64(NSize+1) {
+									fault = launch.BadIndex.At(13).Index(uint64(j), uint64(NSize+1)).In(lo + item)
+									return
+								}
+								value_3 := kgSolve__wide_2{digits: m1[i*(NSize+1)+j], steps: m_steps3[i*(NSize+1)+j]}
+								value_4 := kgSolve__wide_2{digits: m1[k*(NSize+1)+j], steps: m_steps3[k*(NSize+1)+j]}
+								value_5 := kgSolve__lessProduct_2(value_3, f, value_4)
+								m1[i*(NSize+1)+j] = value_5.digits
+								m_steps3[i*(NSize+1)+j] = value_5.steps
+							}
+						}
+					}
+				}
+				for i := 0; i < NSize; i++ {
+					if uint64(NSize) >= uint64(NSize+1) {
+						fault = launch.BadIndex.At(14).Index(uint64(NSize), uint64(NSize+1)).In(lo + item)
+						return
+					}
+					if uint64(i) >= uint64(NSize+1) {
+						fault = launch.BadIndex.At(14).Index(uint64(i), uint64(NSize+1)).In(lo + item)
+						return
+					}
+					value := kgSolve__wide_2{digits: m1[i*(NSize+1)+NSize], steps: m_steps3[i*(NSize+1)+NSize]}
+					value_2 := kgSolve__wide_2{digits: m1[i*(NSize+1)+i], steps: m_steps3[i*(NSize+1)+i]}
+					x0[i] = kgSolve__narrow_2(kgSolve__quotient_2(value, value_2), 0)
+				}
+			}
+			for i := 0; i < NSize; i++ {
+				x_row[i] = x0[i]
+			}
+		}
+		return nil
+	})
+}
+
+func kgSolve__leveller(x float32) float32 {
+	return math.Float32frombits((318 - math.Float32bits(x)>>23) << 23)
+}
+
+func kgSolve__noted(doubt, x float32) float32 {
+	return builtin.Where(builtin.Abs32(x) < 5.9604645e-08, doubt+builtin.Abs32(x), doubt)
+}
+
+type kgSolve__wide struct {
+	digits float32
+	steps  int8
+}
+
+func kgSolve__widen(digits float32, steps int32) kgSolve__wide {
+	for ; builtin.Abs32(digits) >= 4.2949673e+09 && builtin.IsFinite(digits); steps++ {
+		digits *= 2.3283064e-10
+	}
+	for ; builtin.Abs32(digits) < 1.0 && digits != 0.0; steps-- {
+		digits *= 4.2949673e+09
+	}
+	return kgSolve__wide{digits: digits,
+		steps: int8(builtin.Where(digits == 0.0, -128, builtin.Min(builtin.Max(steps, -128), 127)))}
+}
+
+func kgSolve__quotient(a, b kgSolve__wide) kgSolve__wide {
+	return kgSolve__widen(a.digits/b.digits, int32(a.steps)-int32(b.steps))
+}
+
+func kgSolve__narrow(w kgSolve__wide, steps int32) float32 {
+	for n := builtin.Abs(int32(w.steps) - steps); n > 0 && w.digits != 0.0 && builtin.IsFinite(w.digits); n-- {
+		w.digits *= builtin.Where(int32(w.steps) > steps, float32(4.2949673e+09), 2.3283064e-10)
+	}
+	return w.digits
+}
+
+func kgSolve__lessProduct(c, a, b kgSolve__wide) kgSolve__wide {
+	steps := builtin.Max(int32(c.steps), int32(a.steps)+int32(b.steps))
+	return kgSolve__widen(builtin.FMA32(-kgSolve__narrow(a, steps-int32(b.steps)), b.digits,
+		kgSolve__narrow(c, steps)), steps)
+}
+
+func kgSolve__leveller_2(x float64) float64 {
+	return math.Float64frombits((2558 - math.Float64bits(x)>>52) << 52)
+}
+
+func kgSolve__noted_2(doubt, x float64) float64 {
+	return builtin.Where(builtin.Abs(x) < 5.960464477539063e-08, doubt+builtin.Abs(x), doubt)
+}
+
+type kgSolve__wide_2 struct {
+	digits float64
+	steps  int8
+}
+
+func kgSolve__widen_2(digits float64, steps int32) kgSolve__wide_2 {
+	for ; builtin.Abs(digits) >= 4.294967296e+09 && builtin.IsFinite(digits); steps++ {
+		digits *= 2.3283064365386963e-10
+	}
+	for ; builtin.Abs(digits) < 1.0 && digits != 0.0; steps-- {
+		digits *= 4.294967296e+09
+	}
+	return kgSolve__wide_2{digits: digits,
+		steps: int8(builtin.Where(digits == 0.0, -128, builtin.Min(builtin.Max(steps, -128), 127)))}
+}
+
+func kgSolve__quotient_2(a, b kgSolve__wide_2) kgSolve__wide_2 {
+	return kgSolve__widen_2(a.digits/b.digits, int32(a.steps)-int32(b.steps))
+}
+
+func kgSolve__narrow_2(w kgSolve__wide_2, steps int32) float64 {
+	for n := builtin.Abs(int32(w.steps) - steps); n > 0 && w.digits != 0.0 && builtin.IsFinite(w.digits); n-- {
+		w.digits *= builtin.Where(int32(w.steps) > steps, float64(4.294967296e+09), 2.3283064365386963e-10)
+	}
+	return w.digits
+}
+
+func kgSolve__lessProduct_2(c, a, b kgSolve__wide_2) kgSolve__wide_2 {
+	steps := builtin.Max(int32(c.steps), int32(a.steps)+int32(b.steps))
+	return kgSolve__widen_2(math.FMA(-kgSolve__narrow_2(a, steps-int32(b.steps)), b.digits,
+		kgSolve__narrow_2(c, steps)), steps)
+}
+
 var kgCholesky = launch.Kernel{
 	Name: "cholesky", Spec: "factors.yaml", Lines: kgCholesky__lines,
 	CUDA: kgCholesky__cu, OpenCL: kgCholesky__cl,
 	Sizes:  []launch.Size{{Name: "N", Min: 1, Max: 64}},
 	Params: []launch.Param{{Name: "a", Form: launch.PerItem, Access: launch.Update, Length: "N * N"}},
 	Variants: []launch.Variant{
-		{Type: "float32", Sizes: []int{0}, Faults: true, Reserves: true, Twin: kgCholesky_float32_any_twin},
-		{Type: "float64", Sizes: []int{0}, Faults: true, Reserves: true, Twin: kgCholesky_float64_any_twin},
+		{Type: "float32", Sizes: []int{0}, Reserves: true, Twin: kgCholesky_float32_any_twin},
+		{Type: "float64", Sizes: []int{0}, Reserves: true, Twin: kgCholesky_float64_any_twin},
 	},
 	Plans: []launch.Plan{{
 		When: "$BYTES <= $maxShared",
@@ -78,14 +929,11 @@ var kgCholesky = launch.Kernel{
 				"where($TEAM < 32, $TEAM, 1)",
 			"ROOM_1 = (ceildiv(N + N / {32; 16} * $PADDED, where($TEAM < 32, $TEAM, 1)) | ($TEAM < 32)) * " +
 				"where($TEAM < 32, $TEAM, 1)",
-			"ROOM_2 = (ceildiv($SLOTS, where($TEAM < 32, $TEAM, 1)) | ($TEAM < 32)) * " +
-				"where($TEAM < 32, $TEAM, 1)",
 			"TEAMS = where(!$cpu && $TEAM <= where($shuffles, 32, 1), " +
 				"min(max(min(128, $maxBlock) / $TEAM, 1), " +
-				"floorpow2(24576 / max($ROOM_0 * {4; 8} + $ROOM_1 * {4; 8} + $ROOM_2 * 8, 1))), 1)", "START_0 = 0",
+				"floorpow2(24576 / max($ROOM_0 * {4; 8} + $ROOM_1 * {4; 8}, 1))), 1)", "START_0 = 0",
 			"START_1 = ceildiv($ROOM_0 * {4; 8} * $TEAMS, 16) * 16",
-			"START_2 = $START_1 + ceildiv($ROOM_1 * {4; 8} * $TEAMS, 16) * 16",
-			"BYTES = max($START_2 + ceildiv($ROOM_2 * 8 * $TEAMS, 16) * 16, 16)",
+			"BYTES = max($START_1 + ceildiv($ROOM_1 * {4; 8} * $TEAMS, 16) * 16, 16)",
 			"BLOCK = where($cpu, 1, $TEAM * $TEAMS)"},
 		Passes: []launch.Pass{{Entry: "cholesky_teams", Block: "$BLOCK", Groups: "ceildiv($items, $TEAMS)",
 			Args: []string{"$items"}, Idles: true}},
@@ -97,10 +945,9 @@ var kgCholesky = launch.Kernel{
 			"TEAM = where($cpu || !$shuffles && $WISH <= 4, 1, $WISH)",
 			"SLOTS = where($shuffles, ceildiv($TEAM, 32), $TEAM)", "PADDED = $TEAM > 1",
 			"RUN = where($TEAM > 1, 2, 1)", "ROOM_0 = N * (N | $PADDED)",
-			"ROOM_1 = N + N / {32; 16} * $PADDED", "ROOM_2 = $SLOTS", "TEAMS = 1", "START_0 = 0",
+			"ROOM_1 = N + N / {32; 16} * $PADDED", "TEAMS = 1", "START_0 = 0",
 			"START_1 = ceildiv($ROOM_0 * {4; 8}, 16) * 16",
-			"START_2 = $START_1 + ceildiv($ROOM_1 * {4; 8}, 16) * 16",
-			"BYTES = max($START_2 + ceildiv($ROOM_2 * 8, 16) * 16, 16)", "BLOCK = where($cpu, 1, $TEAM)"},
+			"BYTES = max($START_1 + ceildiv($ROOM_1 * {4; 8}, 16) * 16, 16)", "BLOCK = where($cpu, 1, $TEAM)"},
 		Passes: []launch.Pass{{Entry: "cholesky_teams", Block: "$BLOCK", Groups: "$items",
 			Args: []string{"$items"}, Shared: "$BYTES"}},
 	}, {
@@ -110,10 +957,9 @@ var kgCholesky = launch.Kernel{
 			"TEAM = where($cpu || !$shuffles && $WISH <= 4, 1, $WISH)",
 			"SLOTS = where($shuffles, ceildiv($TEAM, 32), $TEAM)", "PADDED = $TEAM > 1",
 			"RUN = where($TEAM > 1, 2, 1)", "ROOM_0 = N * (N | $PADDED)",
-			"ROOM_1 = N + N / {32; 16} * $PADDED", "ROOM_2 = $SLOTS", "TEAMS = 1", "START_0 = 0",
+			"ROOM_1 = N + N / {32; 16} * $PADDED", "TEAMS = 1", "START_0 = 0",
 			"START_1 = ceildiv($ROOM_0 * {4; 8}, 16) * 16",
-			"START_2 = $START_1 + ceildiv($ROOM_1 * {4; 8}, 16) * 16",
-			"BYTES = max($START_2 + ceildiv($ROOM_2 * 8, 16) * 16, 16)", "BLOCK = where($cpu, 1, $TEAM)"},
+			"BYTES = max($START_1 + ceildiv($ROOM_1 * {4; 8}, 16) * 16, 16)", "BLOCK = where($cpu, 1, $TEAM)"},
 		Values:  []string{"blocks = min(min($items, $units * 4), max($scratchLimit / $BYTES, 1))"},
 		Scratch: "$blocks * $BYTES",
 		Passes: []launch.Pass{{Entry: "cholesky_teams", Block: "$BLOCK", Groups: "$blocks",
@@ -127,7 +973,7 @@ func kgCholesky_float32_any_twin(call *launch.Call) {
 	if !call.Reserve(NSize*NSize*4 + NSize*4) {
 		return
 	}
-	call.Parallel(call.Items(), 50496, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), 50464, func(lo, hi int) (fault *launch.Fault) {
 		aBuf := launch.SliceOf[float32](call, 1)[lo*(NSize*NSize) : hi*(NSize*NSize)]
 		a0 := make([]float32, NSize*NSize)
 		scale1 := make([]float32, NSize)
@@ -142,12 +988,7 @@ func kgCholesky_float32_any_twin(call *launch.Call) {
 				scale1[i] = 0.0
 			}
 			for i := 0; i < NSize; i++ {
-				result, failure := kgCholesky__raising(a0[i*NSize+i], 2)
-				if failure != nil {
-					fault = failure.In(lo + item)
-					return
-				}
-				scale1[i] = result
+				scale1[i] = kgCholesky__raising(a0[i*NSize+i])
 			}
 			for t := 0; t < (NSize * NSize); t++ {
 				i := t / NSize
@@ -197,7 +1038,7 @@ func kgCholesky_float64_any_twin(call *launch.Call) {
 	if !call.Reserve(NSize*NSize*8 + NSize*8) {
 		return
 	}
-	call.Parallel(call.Items(), 50496, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), 50464, func(lo, hi int) (fault *launch.Fault) {
 		aBuf := launch.SliceOf[float64](call, 1)[lo*(NSize*NSize) : hi*(NSize*NSize)]
 		a0 := make([]float64, NSize*NSize)
 		scale1 := make([]float64, NSize)
@@ -212,12 +1053,7 @@ func kgCholesky_float64_any_twin(call *launch.Call) {
 				scale1[i] = 0.0
 			}
 			for i := 0; i < NSize; i++ {
-				result, failure := kgCholesky__raising_2(a0[i*NSize+i], 2)
-				if failure != nil {
-					fault = failure.In(lo + item)
-					return
-				}
-				scale1[i] = result
+				scale1[i] = kgCholesky__raising_2(a0[i*NSize+i])
 			}
 			for t := 0; t < (NSize * NSize); t++ {
 				i := t / NSize
@@ -273,14 +1109,10 @@ func kgCholesky__frexp(x float32) (float32, int) {
 	return kgCholesky__ldexp(x, -exponent), exponent
 }
 
-func kgCholesky__raising(x float32, power int) (_ float32, fault *launch.Fault) {
+func kgCholesky__raising(x float32) float32 {
 	_, exponent := kgCholesky__frexp(x)
-	if power == 0 {
-		fault = launch.ZeroDivisor.At(1)
-		return
-	}
 	return builtin.Where(builtin.IsFinite(x),
-		kgCholesky__ldexp(1.0, builtin.Min(builtin.Max(60-exponent, 0)/power, 120)), 1.0), nil
+		kgCholesky__ldexp(1.0, builtin.Min(builtin.Max(60-exponent, 0)/2, 120)), 1.0)
 }
 
 func kgCholesky__ldexp_2(x float64, exponent int) float64 {
@@ -295,14 +1127,10 @@ func kgCholesky__frexp_2(x float64) (float64, int) {
 	return kgCholesky__ldexp_2(x, -exponent), exponent
 }
 
-func kgCholesky__raising_2(x float64, power int) (_ float64, fault *launch.Fault) {
+func kgCholesky__raising_2(x float64) float64 {
 	_, exponent := kgCholesky__frexp_2(x)
-	if power == 0 {
-		fault = launch.ZeroDivisor.At(1)
-		return
-	}
 	return builtin.Where(builtin.IsFinite(x),
-		kgCholesky__ldexp_2(1.0, builtin.Min(builtin.Max(60-exponent, 0)/power, 120)), 1.0), nil
+		kgCholesky__ldexp_2(1.0, builtin.Min(builtin.Max(60-exponent, 0)/2, 120)), 1.0)
 }
 
 var kgLU = launch.Kernel{
@@ -318,11 +1146,11 @@ var kgLU = launch.Kernel{
 		{Type: "float64", Sizes: []int{0}, Faults: true, Reserves: true, Twin: kgLU_float64_any_twin},
 	},
 	Plans: []launch.Plan{{
-		When: "(N + $TEAM - 1) / $TEAM * {4; 8} <= where($cpu, 131072, 4096) && $BYTES <= $maxShared",
+		When: "$BYTES <= $maxShared",
 		Constants: []string{"N = N",
-			"WISH = min(min(max(min(max(max(ceilpow2(min(N, N * N)), min(floorpow2(max(N, N * N) / 8), 32)), " +
-				"floorpow2((N * N * {4; 8} + N * 4 + N * N) / 128)), 256), floorpow2(N * {4; 8} / 256)), " +
-				"ceilpow2(max(N, N * N))), $maxBlock)", "TEAM = where($cpu || !$shuffles && $WISH <= 4, 1, $WISH)",
+			"WISH = min(min(min(max(max(ceilpow2(min(N, N * N)), min(floorpow2(max(N, N * N) / 8), 32)), " +
+				"floorpow2((N * N * {4; 8} + N * 4 + N * N) / 128)), 256), ceilpow2(max(N, N * N))), $maxBlock)",
+			"TEAM = where($cpu || !$shuffles && $WISH <= 4, 1, $WISH)",
 			"SLOTS = where($shuffles, ceildiv($TEAM, 32), $TEAM)", "PADDED = $TEAM > 1",
 			"RUN = where($TEAM > 1, 2, 1)",
 			"ROOM_0 = (ceildiv(N * (N | $PADDED), where($TEAM < 32, $TEAM, 1)) | ($TEAM < 32)) * " +
@@ -343,12 +1171,11 @@ var kgLU = launch.Kernel{
 		Passes: []launch.Pass{{Entry: "LU_teams", Block: "$BLOCK", Groups: "ceildiv($items, $TEAMS)",
 			Args: []string{"$items"}, Idles: true}},
 	}, {
-		When: "$tensorCores >= 1 && (N + $TEAM - 1) / $TEAM * {4; 8} <= where($cpu, 131072, 4096) && " +
-			"$BYTES <= $maxDynamic",
+		When: "$tensorCores >= 1 && $BYTES <= $maxDynamic",
 		Constants: []string{"N = N",
-			"WISH = min(min(max(min(max(max(ceilpow2(min(N, N * N)), min(floorpow2(max(N, N * N) / 8), 32)), " +
-				"floorpow2((N * N * {4; 8} + N * 4 + N * N) / 128)), 256), floorpow2(N * {4; 8} / 256)), " +
-				"ceilpow2(max(N, N * N))), $maxBlock)", "TEAM = where($cpu || !$shuffles && $WISH <= 4, 1, $WISH)",
+			"WISH = min(min(min(max(max(ceilpow2(min(N, N * N)), min(floorpow2(max(N, N * N) / 8), 32)), " +
+				"floorpow2((N * N * {4; 8} + N * 4 + N * N) / 128)), 256), ceilpow2(max(N, N * N))), $maxBlock)",
+			"TEAM = where($cpu || !$shuffles && $WISH <= 4, 1, $WISH)",
 			"SLOTS = where($shuffles, ceildiv($TEAM, 32), $TEAM)", "PADDED = $TEAM > 1",
 			"RUN = where($TEAM > 1, 2, 1)", "ROOM_0 = N * (N | $PADDED)", "ROOM_1 = N",
 			"ROOM_2 = N * (N | $PADDED)", "ROOM_3 = $SLOTS", "TEAMS = 1", "START_0 = 0",
@@ -360,17 +1187,16 @@ var kgLU = launch.Kernel{
 			Shared: "$BYTES"}},
 	}, {
 		Constants: []string{"N = N",
-			"WISH = min(min(max(min(max(max(ceilpow2(min(N, N * N)), min(floorpow2(max(N, N * N) / 8), 32)), " +
-				"floorpow2((N * N * {4; 8} + N * 4 + N * N) / 128)), 256), floorpow2(N * {4; 8} / 256)), " +
-				"ceilpow2(max(N, N * N))), $maxBlock)", "TEAM = where($cpu || !$shuffles && $WISH <= 4, 1, $WISH)",
+			"WISH = min(min(min(max(max(ceilpow2(min(N, N * N)), min(floorpow2(max(N, N * N) / 8), 32)), " +
+				"floorpow2((N * N * {4; 8} + N * 4 + N * N) / 128)), 256), ceilpow2(max(N, N * N))), $maxBlock)",
+			"TEAM = where($cpu || !$shuffles && $WISH <= 4, 1, $WISH)",
 			"SLOTS = where($shuffles, ceildiv($TEAM, 32), $TEAM)", "PADDED = $TEAM > 1",
 			"RUN = where($TEAM > 1, 2, 1)", "ROOM_0 = N * (N | $PADDED)", "ROOM_1 = N",
-			"ROOM_2 = N * (N | $PADDED)", "ROOM_3 = N", "ROOM_4 = $SLOTS", "TEAMS = 1", "START_0 = 0",
+			"ROOM_2 = N * (N | $PADDED)", "ROOM_3 = $SLOTS", "TEAMS = 1", "START_0 = 0",
 			"START_1 = ceildiv($ROOM_0 * {4; 8}, 16) * 16",
 			"START_2 = $START_1 + ceildiv($ROOM_1 * 4, 16) * 16",
 			"START_3 = $START_2 + ceildiv($ROOM_2, 16) * 16",
-			"START_4 = $START_3 + ceildiv($ROOM_3 * {4; 8}, 16) * 16",
-			"BYTES = max($START_4 + ceildiv($ROOM_4 * 8, 16) * 16, 16)", "BLOCK = where($cpu, 1, $TEAM)"},
+			"BYTES = max($START_3 + ceildiv($ROOM_3 * 8, 16) * 16, 16)", "BLOCK = where($cpu, 1, $TEAM)"},
 		Values:  []string{"blocks = min(min($items, $units * 4), max($scratchLimit / $BYTES, 1))"},
 		Scratch: "$blocks * $BYTES",
 		Passes: []launch.Pass{{Entry: "LU_teams", Block: "$BLOCK", Groups: "$blocks", Args: []string{"$items"},
@@ -381,16 +1207,15 @@ var kgLU = launch.Kernel{
 // kgLU_float32_any_twin is LU for T = float32, any N on the Go device.
 func kgLU_float32_any_twin(call *launch.Call) {
 	NSize := launch.ValueOf[int](call, 0)
-	if !call.Reserve(NSize*NSize*4 + NSize*4*2 + NSize*NSize) {
+	if !call.Reserve(NSize*NSize*4 + NSize*4 + NSize*NSize) {
 		return
 	}
-	call.Parallel(call.Items(), 207584, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), 2420673, func(lo, hi int) (fault *launch.Fault) {
 		aBuf := launch.SliceOf[float32](call, 1)[lo*(NSize*NSize) : hi*(NSize*NSize)]
 		pivotsBuf := launch.SliceOf[int32](call, 2)[lo*NSize : hi*NSize]
 		a0 := make([]float32, NSize*NSize)
 		pivots1 := make([]int32, NSize)
-		shrunk2 := make([]bool, NSize*NSize)
-		scale3 := make([]float32, NSize)
+		steps2 := make([]int8, NSize*NSize)
 		for item := range hi - lo {
 			a_row := aBuf[item*(NSize*NSize):][:NSize*NSize]
 			pivots_row := pivotsBuf[item*NSize:][:NSize]
@@ -402,82 +1227,95 @@ func kgLU_float32_any_twin(call *launch.Call) {
 			for i := 0; i < NSize; i++ {
 				pivots1[i] = 0
 			}
-			for i := 0; i < NSize; i++ {
-				for i_2 := 0; i_2 < NSize; i_2++ {
-					shrunk2[i*NSize+i_2] = false
-				}
-			}
-			for i := 0; i < NSize; i++ {
-				scale3[i] = 0.0
-			}
-			huge := false
-			for j := 0; j < NSize; j++ {
-				var peak float32
-				for i := 0; i < NSize; i++ {
-					peak = builtin.Max(peak, builtin.Abs32(a0[i*NSize+j]))
-				}
-				result, failure := kgLU__raising(peak, 1)
-				if failure != nil {
-					fault = failure.In(lo + item)
-					return
-				}
-				scale3[j] = result
-				for i := 0; i < NSize; i++ {
-					a0[i*NSize+j] = a0[i*NSize+j] * scale3[j]
-				}
-				huge = huge || !builtin.IsFinite(peak*1.8446744e+19)
-			}
-			for k := 0; k < NSize; k++ {
+			k := 0
+			for ; k < NSize; k++ {
 				var peak float32
 				for i := 0; i < NSize; i++ {
 					if i >= k {
-						if huge && shrunk2[i*NSize+k] {
-							a0[i*NSize+k] = a0[i*NSize+k] * 128.0
+						if uint64(k) >= uint64(NSize) {
+							fault = launch.BadIndex.At(3).Index(uint64(k), uint64(NSize)).In(lo + item)
+							return
 						}
 						peak = builtin.Max(peak, builtin.Abs32(a0[i*NSize+k]))
 					}
 				}
 				row := NSize - 1
 				for i := 0; i < NSize; i++ {
-					if i >= k && !(builtin.Abs32(a0[i*NSize+k]) < peak) {
+					holds := i >= k
+					if holds {
+						if uint64(k) >= uint64(NSize) {
+							fault = launch.BadIndex.At(5).Index(uint64(k), uint64(NSize)).In(lo + item)
+							return
+						}
+						holds = !(builtin.Abs32(a0[i*NSize+k]) < peak)
+					}
+					if holds {
 						row = builtin.Min(row, i)
 					}
 				}
+				safe := true
+				for i := 0; i < NSize; i++ {
+					holds := i < k
+					if !holds {
+						if uint64(row) >= uint64(NSize) {
+							fault = launch.BadIndex.At(8).Index(uint64(row), uint64(NSize)).In(lo + item)
+							return
+						}
+						holds_2 := kgLU__isSafe(a0[row*NSize+i], 1.0)
+						if holds_2 {
+							if uint64(k) >= uint64(NSize) {
+								fault = launch.BadIndex.At(8).Index(uint64(k), uint64(NSize)).In(lo + item)
+								return
+							}
+							holds_2 = kgLU__isSafe(a0[i*NSize+k], peak)
+						}
+						holds = holds_2
+					}
+					fits := holds
+					safe = safe && fits
+				}
+				if !safe {
+					break
+				}
+				if uint64(k) >= uint64(NSize) {
+					fault = launch.BadIndex.At(10).Index(uint64(k), uint64(NSize)).In(lo + item)
+					return
+				}
 				pivots1[k] = int32(row)
 				for j := 0; j < NSize; j++ {
-					k_2 := row
+					k_2 := k
 					if uint64(k_2) >= uint64(NSize) {
-						fault = launch.BadIndex.At(19).Index(uint64(k_2), uint64(NSize)).In(lo + item)
+						fault = launch.BadIndex.At(12).Index(uint64(k_2), uint64(NSize)).In(lo + item)
+						return
+					}
+					k_3 := row
+					if uint64(k_3) >= uint64(NSize) {
+						fault = launch.BadIndex.At(12).Index(uint64(k_3), uint64(NSize)).In(lo + item)
 						return
 					}
 					if uint64(row) >= uint64(NSize) {
-						fault = launch.BadIndex.At(19).Index(uint64(row), uint64(NSize)).In(lo + item)
+						fault = launch.BadIndex.At(12).Index(uint64(row), uint64(NSize)).In(lo + item)
+						return
+					}
+					if uint64(k) >= uint64(NSize) {
+						fault = launch.BadIndex.At(12).Index(uint64(k), uint64(NSize)).In(lo + item)
 						return
 					}
 					old := a0[k*NSize+j]
-					a0[k*NSize+j] = a0[row*NSize+j]
-					a0[k_2*NSize+j] = old
-					if huge {
-						k_3 := row
-						if uint64(k_3) >= uint64(NSize) {
-							fault = launch.BadIndex.At(21).Index(uint64(k_3), uint64(NSize)).In(lo + item)
-							return
-						}
-						if uint64(row) >= uint64(NSize) {
-							fault = launch.BadIndex.At(21).Index(uint64(row), uint64(NSize)).In(lo + item)
-							return
-						}
-						old_2 := shrunk2[k*NSize+j]
-						shrunk2[k*NSize+j] = shrunk2[row*NSize+j]
-						shrunk2[k_3*NSize+j] = old_2
-						if j > k && shrunk2[k*NSize+j] {
-							a0[k*NSize+j] = a0[k*NSize+j] * 128.0
-						}
-					}
+					a0[k_2*NSize+j] = a0[row*NSize+j]
+					a0[k_3*NSize+j] = old
+				}
+				if uint64(k) >= uint64(NSize) {
+					fault = launch.BadIndex.At(13).Index(uint64(k), uint64(NSize)).In(lo + item)
+					return
 				}
 				pivot := a0[k*NSize+k]
 				for i := 0; i < NSize; i++ {
 					if i > k && pivot != 0.0 {
+						if uint64(k) >= uint64(NSize) {
+							fault = launch.BadIndex.At(16).Index(uint64(k), uint64(NSize)).In(lo + item)
+							return
+						}
 						a0[i*NSize+k] = a0[i*NSize+k] / pivot
 					}
 				}
@@ -485,23 +1323,175 @@ func kgLU_float32_any_twin(call *launch.Call) {
 					i := t / NSize
 					j := t % NSize
 					if k < i && k < j {
-						next := a0[i*NSize+j] - a0[i*NSize+k]*a0[k*NSize+j]
-						if (huge) && (shrunk2[i*NSize+j] || !builtin.IsFinite(next)) {
-							next = builtin.Where(shrunk2[i*NSize+j], a0[i*NSize+j], a0[i*NSize+j]/128.0) -
-								a0[i*NSize+k]*(a0[k*NSize+j]/128.0)
-							shrunk2[i*NSize+j] = !builtin.IsFinite(next * 128.0)
-							if !shrunk2[i*NSize+j] {
-								next *= 128.0
-							}
+						if uint64(k) >= uint64(NSize) {
+							fault = launch.BadIndex.At(19).Index(uint64(k), uint64(NSize)).In(lo + item)
+							return
 						}
-						a0[i*NSize+j] = next
+						a0[i*NSize+j] = a0[i*NSize+j] - a0[i*NSize+k]*a0[k*NSize+j]
 					}
 				}
 			}
-			for j := 0; j < NSize; j++ {
-				count := j + 1
-				for i := 0; i < count; i++ {
-					a0[i*NSize+j] = a0[i*NSize+j] * (1.0 / scale3[j])
+			if k < NSize {
+				for i := 0; i < NSize; i++ {
+					for i_2 := 0; i_2 < NSize; i_2++ {
+						steps2[i*NSize+i_2] = 0
+					}
+				}
+				for t := 0; t < (NSize * NSize); t++ {
+					w := kgLU__widen(a0[t/NSize*NSize+t%NSize], 0)
+					k_2 := t / NSize
+					k_3 := t % NSize
+					k_4 := t / NSize
+					k_5 := t % NSize
+					a0[k_2*NSize+k_3] = w.digits
+					steps2[k_4*NSize+k_5] = w.steps
+				}
+				for ; k < NSize; k++ {
+					if uint64(k) >= uint64(NSize) {
+						fault = launch.BadIndex.At(23).Index(uint64(k), uint64(NSize)).In(lo + item)
+						return
+					}
+					pivot := kgLU__wide{digits: a0[k*NSize+k]}
+					if uint64(k) >= uint64(NSize) {
+						fault = launch.BadIndex.At(23).Index(uint64(k), uint64(NSize)).In(lo + item)
+						return
+					}
+					pivot.steps = steps2[k*NSize+k]
+					row := k
+					for i := k + 1; i < NSize; i++ {
+						if uint64(i) >= uint64(NSize) {
+							fault = launch.BadIndex.At(24).Index(uint64(i), uint64(NSize)).In(lo + item)
+							return
+						}
+						if uint64(k) >= uint64(NSize) {
+							fault = launch.BadIndex.At(24).Index(uint64(k), uint64(NSize)).In(lo + item)
+							return
+						}
+						other := kgLU__wide{digits: a0[i*NSize+k]}
+						if uint64(i) >= uint64(NSize) {
+							fault = launch.BadIndex.At(24).Index(uint64(i), uint64(NSize)).In(lo + item)
+							return
+						}
+						if uint64(k) >= uint64(NSize) {
+							fault = launch.BadIndex.At(24).Index(uint64(k), uint64(NSize)).In(lo + item)
+							return
+						}
+						other.steps = steps2[i*NSize+k]
+						if builtin.Abs32(kgLU__narrow(other, int32(pivot.steps))) > builtin.Abs32(pivot.digits) {
+							row = i
+							pivot = other
+						}
+					}
+					if uint64(k) >= uint64(NSize) {
+						fault = launch.BadIndex.At(25).Index(uint64(k), uint64(NSize)).In(lo + item)
+						return
+					}
+					pivots1[k] = int32(row)
+					for j := 0; j < NSize; j++ {
+						k_2 := k
+						if uint64(k_2) >= uint64(NSize) {
+							fault = launch.BadIndex.At(27).Index(uint64(k_2), uint64(NSize)).In(lo + item)
+							return
+						}
+						k_3 := row
+						if uint64(k_3) >= uint64(NSize) {
+							fault = launch.BadIndex.At(27).Index(uint64(k_3), uint64(NSize)).In(lo + item)
+							return
+						}
+						if uint64(row) >= uint64(NSize) {
+							fault = launch.BadIndex.At(27).Index(uint64(row), uint64(NSize)).In(lo + item)
+							return
+						}
+						if uint64(k) >= uint64(NSize) {
+							fault = launch.BadIndex.At(27).Index(uint64(k), uint64(NSize)).In(lo + item)
+							return
+						}
+						old := a0[k*NSize+j]
+						a0[k_2*NSize+j] = a0[row*NSize+j]
+						a0[k_3*NSize+j] = old
+						k_4 := k
+						if uint64(k_4) >= uint64(NSize) {
+							fault = launch.BadIndex.At(28).Index(uint64(k_4), uint64(NSize)).In(lo + item)
+							return
+						}
+						k_5 := row
+						if uint64(k_5) >= uint64(NSize) {
+							fault = launch.BadIndex.At(28).Index(uint64(k_5), uint64(NSize)).In(lo + item)
+							return
+						}
+						if uint64(row) >= uint64(NSize) {
+							fault = launch.BadIndex.At(28).Index(uint64(row), uint64(NSize)).In(lo + item)
+							return
+						}
+						if uint64(k) >= uint64(NSize) {
+							fault = launch.BadIndex.At(28).Index(uint64(k), uint64(NSize)).In(lo + item)
+							return
+						}
+						old_2 := steps2[k*NSize+j]
+						steps2[k_4*NSize+j] = steps2[row*NSize+j]
+						steps2[k_5*NSize+j] = old_2
+					}
+					for i := 0; i < NSize; i++ {
+						if i > k && pivot.digits != 0.0 {
+							if uint64(k) >= uint64(NSize) {
+								fault = launch.BadIndex.At(31).Index(uint64(k), uint64(NSize)).In(lo + item)
+								return
+							}
+							value := kgLU__wide{digits: a0[i*NSize+k]}
+							if uint64(k) >= uint64(NSize) {
+								fault = launch.BadIndex.At(31).Index(uint64(k), uint64(NSize)).In(lo + item)
+								return
+							}
+							value.steps = steps2[i*NSize+k]
+							w := kgLU__quotient(value, pivot)
+							k_2 := k
+							if uint64(k_2) >= uint64(NSize) {
+								fault = launch.BadIndex.At(32).Index(uint64(k_2), uint64(NSize)).In(lo + item)
+								return
+							}
+							k_3 := k
+							if uint64(k_3) >= uint64(NSize) {
+								fault = launch.BadIndex.At(32).Index(uint64(k_3), uint64(NSize)).In(lo + item)
+								return
+							}
+							a0[i*NSize+k_2] = w.digits
+							steps2[i*NSize+k_3] = w.steps
+						}
+					}
+					for t := 0; t < (NSize * NSize); t++ {
+						i := t / NSize
+						j := t % NSize
+						if k < i && k < j {
+							value := kgLU__wide{digits: a0[i*NSize+j], steps: steps2[i*NSize+j]}
+							if uint64(k) >= uint64(NSize) {
+								fault = launch.BadIndex.At(35).Index(uint64(k), uint64(NSize)).In(lo + item)
+								return
+							}
+							value_2 := kgLU__wide{digits: a0[i*NSize+k]}
+							if uint64(k) >= uint64(NSize) {
+								fault = launch.BadIndex.At(35).Index(uint64(k), uint64(NSize)).In(lo + item)
+								return
+							}
+							value_2.steps = steps2[i*NSize+k]
+							if uint64(k) >= uint64(NSize) {
+								fault = launch.BadIndex.At(35).Index(uint64(k), uint64(NSize)).In(lo + item)
+								return
+							}
+							value_3 := kgLU__wide{digits: a0[k*NSize+j]}
+							if uint64(k) >= uint64(NSize) {
+								fault = launch.BadIndex.At(35).Index(uint64(k), uint64(NSize)).In(lo + item)
+								return
+							}
+							value_3.steps = steps2[k*NSize+j]
+							w := kgLU__lessProduct(value, value_2, value_3)
+							a0[i*NSize+j] = w.digits
+							steps2[i*NSize+j] = w.steps
+						}
+					}
+				}
+				for t := 0; t < (NSize * NSize); t++ {
+					value := kgLU__wide{digits: a0[t/NSize*NSize+t%NSize], steps: steps2[t/NSize*NSize+t%NSize]}
+					a0[t/NSize*NSize+t%NSize] = kgLU__narrow(value, 0)
 				}
 			}
 			for i := 0; i < NSize; i++ {
@@ -520,16 +1510,15 @@ func kgLU_float32_any_twin(call *launch.Call) {
 // kgLU_float64_any_twin is LU for T = float64, any N on the Go device.
 func kgLU_float64_any_twin(call *launch.Call) {
 	NSize := launch.ValueOf[int](call, 0)
-	if !call.Reserve(NSize*NSize*8 + NSize*8 + NSize*4 + NSize*NSize) {
+	if !call.Reserve(NSize*NSize*8 + NSize*4 + NSize*NSize) {
 		return
 	}
-	call.Parallel(call.Items(), 207584, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), 2420673, func(lo, hi int) (fault *launch.Fault) {
 		aBuf := launch.SliceOf[float64](call, 1)[lo*(NSize*NSize) : hi*(NSize*NSize)]
 		pivotsBuf := launch.SliceOf[int32](call, 2)[lo*NSize : hi*NSize]
 		a0 := make([]float64, NSize*NSize)
 		pivots1 := make([]int32, NSize)
-		shrunk2 := make([]bool, NSize*NSize)
-		scale3 := make([]float64, NSize)
+		steps2 := make([]int8, NSize*NSize)
 		for item := range hi - lo {
 			a_row := aBuf[item*(NSize*NSize):][:NSize*NSize]
 			pivots_row := pivotsBuf[item*NSize:][:NSize]
@@ -541,82 +1530,95 @@ func kgLU_float64_any_twin(call *launch.Call) {
 			for i := 0; i < NSize; i++ {
 				pivots1[i] = 0
 			}
-			for i := 0; i < NSize; i++ {
-				for i_2 := 0; i_2 < NSize; i_2++ {
-					shrunk2[i*NSize+i_2] = false
-				}
-			}
-			for i := 0; i < NSize; i++ {
-				scale3[i] = 0.0
-			}
-			huge := false
-			for j := 0; j < NSize; j++ {
-				var peak float64
-				for i := 0; i < NSize; i++ {
-					peak = builtin.Max(peak, builtin.Abs(a0[i*NSize+j]))
-				}
-				result, failure := kgLU__raising_2(peak, 1)
-				if failure != nil {
-					fault = failure.In(lo + item)
-					return
-				}
-				scale3[j] = result
-				for i := 0; i < NSize; i++ {
-					a0[i*NSize+j] = a0[i*NSize+j] * scale3[j]
-				}
-				huge = huge || !builtin.IsFinite(peak*1.8446744073709552e+19)
-			}
-			for k := 0; k < NSize; k++ {
+			k := 0
+			for ; k < NSize; k++ {
 				var peak float64
 				for i := 0; i < NSize; i++ {
 					if i >= k {
-						if huge && shrunk2[i*NSize+k] {
-							a0[i*NSize+k] = a0[i*NSize+k] * 128.0
+						if uint64(k) >= uint64(NSize) {
+							fault = launch.BadIndex.At(3).Index(uint64(k), uint64(NSize)).In(lo + item)
+							return
 						}
 						peak = builtin.Max(peak, builtin.Abs(a0[i*NSize+k]))
 					}
 				}
 				row := NSize - 1
 				for i := 0; i < NSize; i++ {
-					if i >= k && !(builtin.Abs(a0[i*NSize+k]) < peak) {
+					holds := i >= k
+					if holds {
+						if uint64(k) >= uint64(NSize) {
+							fault = launch.BadIndex.At(5).Index(uint64(k), uint64(NSize)).In(lo + item)
+							return
+						}
+						holds = !(builtin.Abs(a0[i*NSize+k]) < peak)
+					}
+					if holds {
 						row = builtin.Min(row, i)
 					}
 				}
+				safe := true
+				for i := 0; i < NSize; i++ {
+					holds := i < k
+					if !holds {
+						if uint64(row) >= uint64(NSize) {
+							fault = launch.BadIndex.At(8).Index(uint64(row), uint64(NSize)).In(lo + item)
+							return
+						}
+						holds_2 := kgLU__isSafe_2(a0[row*NSize+i], 1.0)
+						if holds_2 {
+							if uint64(k) >= uint64(NSize) {
+								fault = launch.BadIndex.At(8).Index(uint64(k), uint64(NSize)).In(lo + item)
+								return
+							}
+							holds_2 = kgLU__isSafe_2(a0[i*NSize+k], peak)
+						}
+						holds = holds_2
+					}
+					fits := holds
+					safe = safe && fits
+				}
+				if !safe {
+					break
+				}
+				if uint64(k) >= uint64(NSize) {
+					fault = launch.BadIndex.At(10).Index(uint64(k), uint64(NSize)).In(lo + item)
+					return
+				}
 				pivots1[k] = int32(row)
 				for j := 0; j < NSize; j++ {
-					k_2 := row
+					k_2 := k
 					if uint64(k_2) >= uint64(NSize) {
-						fault = launch.BadIndex.At(19).Index(uint64(k_2), uint64(NSize)).In(lo + item)
+						fault = launch.BadIndex.At(12).Index(uint64(k_2), uint64(NSize)).In(lo + item)
+						return
+					}
+					k_3 := row
+					if uint64(k_3) >= uint64(NSize) {
+						fault = launch.BadIndex.At(12).Index(uint64(k_3), uint64(NSize)).In(lo + item)
 						return
 					}
 					if uint64(row) >= uint64(NSize) {
-						fault = launch.BadIndex.At(19).Index(uint64(row), uint64(NSize)).In(lo + item)
+						fault = launch.BadIndex.At(12).Index(uint64(row), uint64(NSize)).In(lo + item)
+						return
+					}
+					if uint64(k) >= uint64(NSize) {
+						fault = launch.BadIndex.At(12).Index(uint64(k), uint64(NSize)).In(lo + item)
 						return
 					}
 					old := a0[k*NSize+j]
-					a0[k*NSize+j] = a0[row*NSize+j]
-					a0[k_2*NSize+j] = old
-					if huge {
-						k_3 := row
-						if uint64(k_3) >= uint64(NSize) {
-							fault = launch.BadIndex.At(21).Index(uint64(k_3), uint64(NSize)).In(lo + item)
-							return
-						}
-						if uint64(row) >= uint64(NSize) {
-							fault = launch.BadIndex.At(21).Index(uint64(row), uint64(NSize)).In(lo + item)
-							return
-						}
-						old_2 := shrunk2[k*NSize+j]
-						shrunk2[k*NSize+j] = shrunk2[row*NSize+j]
-						shrunk2[k_3*NSize+j] = old_2
-						if j > k && shrunk2[k*NSize+j] {
-							a0[k*NSize+j] = a0[k*NSize+j] * 128.0
-						}
-					}
+					a0[k_2*NSize+j] = a0[row*NSize+j]
+					a0[k_3*NSize+j] = old
+				}
+				if uint64(k) >= uint64(NSize) {
+					fault = launch.BadIndex.At(13).Index(uint64(k), uint64(NSize)).In(lo + item)
+					return
 				}
 				pivot := a0[k*NSize+k]
 				for i := 0; i < NSize; i++ {
 					if i > k && pivot != 0.0 {
+						if uint64(k) >= uint64(NSize) {
+							fault = launch.BadIndex.At(16).Index(uint64(k), uint64(NSize)).In(lo + item)
+							return
+						}
 						a0[i*NSize+k] = a0[i*NSize+k] / pivot
 					}
 				}
@@ -624,23 +1626,175 @@ func kgLU_float64_any_twin(call *launch.Call) {
 					i := t / NSize
 					j := t % NSize
 					if k < i && k < j {
-						next := a0[i*NSize+j] - a0[i*NSize+k]*a0[k*NSize+j]
-						if (huge) && (shrunk2[i*NSize+j] || !builtin.IsFinite(next)) {
-							next = builtin.Where(shrunk2[i*NSize+j], a0[i*NSize+j], a0[i*NSize+j]/128.0) -
-								a0[i*NSize+k]*(a0[k*NSize+j]/128.0)
-							shrunk2[i*NSize+j] = !builtin.IsFinite(next * 128.0)
-							if !shrunk2[i*NSize+j] {
-								next *= 128.0
-							}
+						if uint64(k) >= uint64(NSize) {
+							fault = launch.BadIndex.At(19).Index(uint64(k), uint64(NSize)).In(lo + item)
+							return
 						}
-						a0[i*NSize+j] = next
+						a0[i*NSize+j] = a0[i*NSize+j] - a0[i*NSize+k]*a0[k*NSize+j]
 					}
 				}
 			}
-			for j := 0; j < NSize; j++ {
-				count := j + 1
-				for i := 0; i < count; i++ {
-					a0[i*NSize+j] = a0[i*NSize+j] * (1.0 / scale3[j])
+			if k < NSize {
+				for i := 0; i < NSize; i++ {
+					for i_2 := 0; i_2 < NSize; i_2++ {
+						steps2[i*NSize+i_2] = 0
+					}
+				}
+				for t := 0; t < (NSize * NSize); t++ {
+					w := kgLU__widen_2(a0[t/NSize*NSize+t%NSize], 0)
+					k_2 := t / NSize
+					k_3 := t % NSize
+					k_4 := t / NSize
+					k_5 := t % NSize
+					a0[k_2*NSize+k_3] = w.digits
+					steps2[k_4*NSize+k_5] = w.steps
+				}
+				for ; k < NSize; k++ {
+					if uint64(k) >= uint64(NSize) {
+						fault = launch.BadIndex.At(23).Index(uint64(k), uint64(NSize)).In(lo + item)
+						return
+					}
+					pivot := kgLU__wide_2{digits: a0[k*NSize+k]}
+					if uint64(k) >= uint64(NSize) {
+						fault = launch.BadIndex.At(23).Index(uint64(k), uint64(NSize)).In(lo + item)
+						return
+					}
+					pivot.steps = steps2[k*NSize+k]
+					row := k
+					for i := k + 1; i < NSize; i++ {
+						if uint64(i) >= uint64(NSize) {
+							fault = launch.BadIndex.At(24).Index(uint64(i), uint64(NSize)).In(lo + item)
+							return
+						}
+						if uint64(k) >= uint64(NSize) {
+							fault = launch.BadIndex.At(24).Index(uint64(k), uint64(NSize)).In(lo + item)
+							return
+						}
+						other := kgLU__wide_2{digits: a0[i*NSize+k]}
+						if uint64(i) >= uint64(NSize) {
+							fault = launch.BadIndex.At(24).Index(uint64(i), uint64(NSize)).In(lo + item)
+							return
+						}
+						if uint64(k) >= uint64(NSize) {
+							fault = launch.BadIndex.At(24).Index(uint64(k), uint64(NSize)).In(lo + item)
+							return
+						}
+						other.steps = steps2[i*NSize+k]
+						if builtin.Abs(kgLU__narrow_2(other, int32(pivot.steps))) > builtin.Abs(pivot.digits) {
+							row = i
+							pivot = other
+						}
+					}
+					if uint64(k) >= uint64(NSize) {
+						fault = launch.BadIndex.At(25).Index(uint64(k), uint64(NSize)).In(lo + item)
+						return
+					}
+					pivots1[k] = int32(row)
+					for j := 0; j < NSize; j++ {
+						k_2 := k
+						if uint64(k_2) >= uint64(NSize) {
+							fault = launch.BadIndex.At(27).Index(uint64(k_2), uint64(NSize)).In(lo + item)
+							return
+						}
+						k_3 := row
+						if uint64(k_3) >= uint64(NSize) {
+							fault = launch.BadIndex.At(27).Index(uint64(k_3), uint64(NSize)).In(lo + item)
+							return
+						}
+						if uint64(row) >= uint64(NSize) {
+							fault = launch.BadIndex.At(27).Index(uint64(row), uint64(NSize)).In(lo + item)
+							return
+						}
+						if uint64(k) >= uint64(NSize) {
+							fault = launch.BadIndex.At(27).Index(uint64(k), uint64(NSize)).In(lo + item)
+							return
+						}
+						old := a0[k*NSize+j]
+						a0[k_2*NSize+j] = a0[row*NSize+j]
+						a0[k_3*NSize+j] = old
+						k_4 := k
+						if uint64(k_4) >= uint64(NSize) {
+							fault = launch.BadIndex.At(28).Index(uint64(k_4), uint64(NSize)).In(lo + item)
+							return
+						}
+						k_5 := row
+						if uint64(k_5) >= uint64(NSize) {
+							fault = launch.BadIndex.At(28).Index(uint64(k_5), uint64(NSize)).In(lo + item)
+							return
+						}
+						if uint64(row) >= uint64(NSize) {
+							fault = launch.BadIndex.At(28).Index(uint64(row), uint64(NSize)).In(lo + item)
+							return
+						}
+						if uint64(k) >= uint64(NSize) {
+							fault = launch.BadIndex.At(28).Index(uint64(k), uint64(NSize)).In(lo + item)
+							return
+						}
+						old_2 := steps2[k*NSize+j]
+						steps2[k_4*NSize+j] = steps2[row*NSize+j]
+						steps2[k_5*NSize+j] = old_2
+					}
+					for i := 0; i < NSize; i++ {
+						if i > k && pivot.digits != 0.0 {
+							if uint64(k) >= uint64(NSize) {
+								fault = launch.BadIndex.At(31).Index(uint64(k), uint64(NSize)).In(lo + item)
+								return
+							}
+							value := kgLU__wide_2{digits: a0[i*NSize+k]}
+							if uint64(k) >= uint64(NSize) {
+								fault = launch.BadIndex.At(31).Index(uint64(k), uint64(NSize)).In(lo + item)
+								return
+							}
+							value.steps = steps2[i*NSize+k]
+							w := kgLU__quotient_2(value, pivot)
+							k_2 := k
+							if uint64(k_2) >= uint64(NSize) {
+								fault = launch.BadIndex.At(32).Index(uint64(k_2), uint64(NSize)).In(lo + item)
+								return
+							}
+							k_3 := k
+							if uint64(k_3) >= uint64(NSize) {
+								fault = launch.BadIndex.At(32).Index(uint64(k_3), uint64(NSize)).In(lo + item)
+								return
+							}
+							a0[i*NSize+k_2] = w.digits
+							steps2[i*NSize+k_3] = w.steps
+						}
+					}
+					for t := 0; t < (NSize * NSize); t++ {
+						i := t / NSize
+						j := t % NSize
+						if k < i && k < j {
+							value := kgLU__wide_2{digits: a0[i*NSize+j], steps: steps2[i*NSize+j]}
+							if uint64(k) >= uint64(NSize) {
+								fault = launch.BadIndex.At(35).Index(uint64(k), uint64(NSize)).In(lo + item)
+								return
+							}
+							value_2 := kgLU__wide_2{digits: a0[i*NSize+k]}
+							if uint64(k) >= uint64(NSize) {
+								fault = launch.BadIndex.At(35).Index(uint64(k), uint64(NSize)).In(lo + item)
+								return
+							}
+							value_2.steps = steps2[i*NSize+k]
+							if uint64(k) >= uint64(NSize) {
+								fault = launch.BadIndex.At(35).Index(uint64(k), uint64(NSize)).In(lo + item)
+								return
+							}
+							value_3 := kgLU__wide_2{digits: a0[k*NSize+j]}
+							if uint64(k) >= uint64(NSize) {
+								fault = launch.BadIndex.At(35).Index(uint64(k), uint64(NSize)).In(lo + item)
+								return
+							}
+							value_3.steps = steps2[k*NSize+j]
+							w := kgLU__lessProduct_2(value, value_2, value_3)
+							a0[i*NSize+j] = w.digits
+							steps2[i*NSize+j] = w.steps
+						}
+					}
+				}
+				for t := 0; t < (NSize * NSize); t++ {
+					value := kgLU__wide_2{digits: a0[t/NSize*NSize+t%NSize], steps: steps2[t/NSize*NSize+t%NSize]}
+					a0[t/NSize*NSize+t%NSize] = kgLU__narrow_2(value, 0)
 				}
 			}
 			for i := 0; i < NSize; i++ {
@@ -656,46 +1810,78 @@ func kgLU_float64_any_twin(call *launch.Call) {
 	})
 }
 
-func kgLU__ldexp(x float32, exponent int) float32 {
-	return builtin.Ldexp(x, int32(builtin.Max(-4096, builtin.Min(exponent, 4096))))
+func kgLU__isSafe(x, unit float32) bool {
+	margin := float32(1.3421773e+08)
+	ratio := x / unit
+	return x == 0.0 || ratio*ratio*(1.0/margin) > 0.0 && builtin.IsFinite(ratio*margin)
 }
 
-func kgLU__frexp(x float32) (float32, int) {
-	if x == 0.0 || !builtin.IsFinite(x) {
-		return x, 0
+type kgLU__wide struct {
+	digits float32
+	steps  int8
+}
+
+func kgLU__widen(digits float32, steps int32) kgLU__wide {
+	for ; builtin.Abs32(digits) >= 4.2949673e+09 && builtin.IsFinite(digits); steps++ {
+		digits *= 2.3283064e-10
 	}
-	exponent := builtin.Ilogb(x) + 1
-	return kgLU__ldexp(x, -exponent), exponent
-}
-
-func kgLU__raising(x float32, power int) (_ float32, fault *launch.Fault) {
-	_, exponent := kgLU__frexp(x)
-	if power == 0 {
-		fault = launch.ZeroDivisor.At(1)
-		return
+	for ; builtin.Abs32(digits) < 1.0 && digits != 0.0; steps-- {
+		digits *= 4.2949673e+09
 	}
-	return builtin.Where(builtin.IsFinite(x), kgLU__ldexp(1.0, builtin.Min(builtin.Max(60-exponent, 0)/power, 120)),
-		1.0), nil
+	return kgLU__wide{digits: digits,
+		steps: int8(builtin.Where(digits == 0.0, -128, builtin.Min(builtin.Max(steps, -128), 127)))}
 }
 
-func kgLU__ldexp_2(x float64, exponent int) float64 {
-	return builtin.Ldexp(x, int32(builtin.Max(-4096, builtin.Min(exponent, 4096))))
-}
-
-func kgLU__frexp_2(x float64) (float64, int) {
-	if x == 0.0 || !builtin.IsFinite(x) {
-		return x, 0
+func kgLU__narrow(w kgLU__wide, steps int32) float32 {
+	for n := builtin.Abs(int32(w.steps) - steps); n > 0 && w.digits != 0.0 && builtin.IsFinite(w.digits); n-- {
+		w.digits *= builtin.Where(int32(w.steps) > steps, float32(4.2949673e+09), 2.3283064e-10)
 	}
-	exponent := builtin.Ilogb(x) + 1
-	return kgLU__ldexp_2(x, -exponent), exponent
+	return w.digits
 }
 
-func kgLU__raising_2(x float64, power int) (_ float64, fault *launch.Fault) {
-	_, exponent := kgLU__frexp_2(x)
-	if power == 0 {
-		fault = launch.ZeroDivisor.At(1)
-		return
+func kgLU__quotient(a, b kgLU__wide) kgLU__wide {
+	return kgLU__widen(a.digits/b.digits, int32(a.steps)-int32(b.steps))
+}
+
+func kgLU__lessProduct(c, a, b kgLU__wide) kgLU__wide {
+	steps := builtin.Max(int32(c.steps), int32(a.steps)+int32(b.steps))
+	return kgLU__widen(builtin.FMA32(-kgLU__narrow(a, steps-int32(b.steps)), b.digits, kgLU__narrow(c, steps)), steps)
+}
+
+func kgLU__isSafe_2(x, unit float64) bool {
+	margin := float64(7.205759403792794e+16)
+	ratio := x / unit
+	return x == 0.0 || ratio*ratio*(1.0/margin) > 0.0 && builtin.IsFinite(ratio*margin)
+}
+
+type kgLU__wide_2 struct {
+	digits float64
+	steps  int8
+}
+
+func kgLU__widen_2(digits float64, steps int32) kgLU__wide_2 {
+	for ; builtin.Abs(digits) >= 4.294967296e+09 && builtin.IsFinite(digits); steps++ {
+		digits *= 2.3283064365386963e-10
 	}
-	return builtin.Where(builtin.IsFinite(x),
-		kgLU__ldexp_2(1.0, builtin.Min(builtin.Max(60-exponent, 0)/power, 120)), 1.0), nil
+	for ; builtin.Abs(digits) < 1.0 && digits != 0.0; steps-- {
+		digits *= 4.294967296e+09
+	}
+	return kgLU__wide_2{digits: digits,
+		steps: int8(builtin.Where(digits == 0.0, -128, builtin.Min(builtin.Max(steps, -128), 127)))}
+}
+
+func kgLU__narrow_2(w kgLU__wide_2, steps int32) float64 {
+	for n := builtin.Abs(int32(w.steps) - steps); n > 0 && w.digits != 0.0 && builtin.IsFinite(w.digits); n-- {
+		w.digits *= builtin.Where(int32(w.steps) > steps, float64(4.294967296e+09), 2.3283064365386963e-10)
+	}
+	return w.digits
+}
+
+func kgLU__quotient_2(a, b kgLU__wide_2) kgLU__wide_2 {
+	return kgLU__widen_2(a.digits/b.digits, int32(a.steps)-int32(b.steps))
+}
+
+func kgLU__lessProduct_2(c, a, b kgLU__wide_2) kgLU__wide_2 {
+	steps := builtin.Max(int32(c.steps), int32(a.steps)+int32(b.steps))
+	return kgLU__widen_2(math.FMA(-kgLU__narrow_2(a, steps-int32(b.steps)), b.digits, kgLU__narrow_2(c, steps)), steps)
 }

@@ -31,6 +31,7 @@
 
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+typedef char i8;
 typedef int i32;
 typedef long i64;
 typedef unsigned char u8;
@@ -46,6 +47,7 @@ typedef double T;
 
 #if KG_VARIANT == 0
 KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 KG_INLINE u32 kg_bits_T(T x) { return as_uint(x); }
 
 // As in Go, NaN is passed on, and -0 is less than 0.
@@ -59,7 +61,6 @@ KG_INLINE T kg_max_T(T a, T b) {
 #endif
 }
 
-KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 KG_INLINE float kg_frombits_f32(u32 x) { return as_float(x); }
 KG_INLINE u32 kg_bits_f32(float x) { return as_uint(x); }
 
@@ -98,8 +99,20 @@ KG_INLINE T kg_div_T(T a, T b) {
     return a / b;
 #endif
 }
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+KG_INLINE bool kg_gt_T(float a, float b) {
+#ifdef KG_SM
+    u32 holds;
+    asm("set.gt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+#else
+    return a > b;
+#endif
+}
 #elif KG_VARIANT == 1
 KG_INLINE T kg_frombits_T(u64 x) { return as_double(x); }
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
 KG_INLINE u64 kg_bits_T(T x) { return as_ulong(x); }
 
 // As in Go, NaN is passed on, and -0 is less than 0.
@@ -108,7 +121,6 @@ KG_INLINE T kg_max_T(T a, T b) {
     return a > b || a != a ? a : a == b ? tie : b;
 }
 
-KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
 KG_INLINE double kg_frombits_f64(u64 x) { return as_double(x); }
 KG_INLINE u64 kg_bits_f64(double x) { return as_ulong(x); }
 
@@ -130,6 +142,8 @@ KG_INLINE T kg_div_T(T a, T b) {
     return a / b;
 #endif
 }
+
+KG_INLINE bool kg_gt_T(double a, double b) { return a > b; }
 #endif
 
 typedef struct { u32 code; u64 index, length; } kg_fault;
@@ -153,29 +167,33 @@ KG_INLINE void kg_meet(void) {
 #endif
 }
 
-KG_INLINE T kg_abs_T(T x) { return fabs(x); }
-KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
 KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
-KG_INLINE i64 kg_ilogb_T(T x) { return ilogb(x); }
-KG_INLINE T kg_ldexp_T(T x, i32 exponent) { return ldexp(x, exponent); }
-
-// Intel's vectoriser can miscompile a sum beside a reduction that is written with a comparison.
-KG_INLINE i64 kg_max_i64(i64 a, i64 b) { return max(a, b); }
-
-// Intel's vectoriser can miscompile a sum beside a reduction that is written with a comparison.
-KG_INLINE i64 kg_min_i64(i64 a, i64 b) { return min(a, b); }
-
-KG_INLINE i64 kg_sub_i64(i64 a, i64 b) { return (i64)((u64)a - (u64)b); }
 
 KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
     const kg_fault fault = {code, index, length};
     return fault;
 }
 
-#define KG_ZERO_DIVISOR(site) kg_failure((site) * 4u + 2, 0, 0)
-KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
-#define KG_NO_FAULT kg_failure(0, 0, 0)
 #define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
+KG_INLINE T kg_abs_T(T x) { return fabs(x); }
+#define KG_NO_FAULT kg_failure(0, 0, 0)
+
+// Intel's vectoriser can miscompile a sum beside a reduction that is written with a comparison.
+KG_INLINE i64 kg_min_i64(i64 a, i64 b) { return min(a, b); }
+
+KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
+KG_INLINE i32 kg_add_i32(i32 a, i32 b) { return (i32)((u32)a + (u32)b); }
+KG_INLINE i32 kg_sub_i32(i32 a, i32 b) { return (i32)((u32)a - (u32)b); }
+KG_INLINE i32 kg_where_i32(bool c, i32 a, i32 b) { return c ? a : b; }
+
+// Intel's vectoriser can miscompile a sum beside a reduction that is written with a comparison.
+KG_INLINE i32 kg_min_i32(i32 a, i32 b) { return min(a, b); }
+
+// Intel's vectoriser can miscompile a sum beside a reduction that is written with a comparison.
+KG_INLINE i32 kg_max_i32(i32 a, i32 b) { return max(a, b); }
+
+KG_INLINE i32 kg_abs_i32(i32 x) { return x < 0 ? kg_sub_i32(0, x) : x; }
+KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
 
 #if KG_PLAN == 0
 // Gives each thread the merge of the whole team's values, in a fixed order. The team meets in it.
@@ -213,6 +231,26 @@ KG_INLINE i64 kg_across_min_i64(i64 value, __local u64 *words) {
     kg_meet();
     value = slots[0];
     for (int i = 16; i < TEAM; i += 16) value = kg_min_i64(value, slots[i]);
+    kg_meet();
+#endif
+    return value;
+}
+
+// Gives each thread the merge of the whole team's values, in a fixed order. The team meets in it.
+KG_INLINE bool kg_across_and_bool(bool value, __local u64 *words) {
+#if TEAM > 1
+    __local u8 *slots = (__local u8 *)words;
+    const int thread = get_local_id(0);
+    slots[thread] = value;
+    kg_meet();
+    if (thread * 16 < TEAM) {
+        value = slots[thread * 16];
+        for (int i = 1; i < KG_MIN(TEAM, 16); i++) value = value & slots[thread * 16 + i];
+        slots[thread * 16] = value;
+    }
+    kg_meet();
+    value = slots[0];
+    for (int i = 16; i < TEAM; i += 16) value = value & slots[i];
     kg_meet();
 #endif
     return value;
@@ -275,6 +313,26 @@ KG_INLINE i64 kg_across_min_i64(i64 value, __global u64 *words) {
     kg_meet();
     value = slots[0];
     for (int i = 16; i < TEAM; i += 16) value = kg_min_i64(value, slots[i]);
+    kg_meet();
+#endif
+    return value;
+}
+
+// Gives each thread the merge of the whole team's values, in a fixed order. The team meets in it.
+KG_INLINE bool kg_across_and_bool(bool value, __global u64 *words) {
+#if TEAM > 1
+    __global u8 *slots = (__global u8 *)words;
+    const int thread = get_local_id(0);
+    slots[thread] = value;
+    kg_meet();
+    if (thread * 16 < TEAM) {
+        value = slots[thread * 16];
+        for (int i = 1; i < KG_MIN(TEAM, 16); i++) value = value & slots[thread * 16 + i];
+        slots[thread * 16] = value;
+    }
+    kg_meet();
+    value = slots[0];
+    for (int i = 16; i < TEAM; i += 16) value = value & slots[i];
     kg_meet();
 #endif
     return value;
@@ -343,39 +401,50 @@ KG_INLINE double kg_across_max_f64(double value, __global u64 *words) {
 }
 #endif
 
-#if KG_PLAN == 0
-typedef struct { T at[(N + TEAM - 1) / TEAM]; } T_array_type;
+#if KG_VARIANT == 0
+KG_INLINE bool isSafe_fn(T x, T unit) {
+    T value = (T)1.3421773e+08f;
+    T margin = value;
+    T ratio = kg_div_T(x, unit);
+    return x == (T)0 || (ratio * ratio * kg_div_T((T)1, margin) > (T)0 && kg_isfinite_T(ratio * margin));
+}
 #endif
 
-KG_INLINE T ldexp_fn(T x, i64 exponent) {
-    return kg_ldexp_T(x, (i32)kg_max_i64(-4096, kg_min_i64(exponent, 4096)));
-}
+typedef struct { T digits; i8 steps; } wide_type;
 
-KG_INLINE void frexp_fn(T x, T *out, i64 *out_2) {
-    if (x == (T)0 || !kg_isfinite_T(x)) {
-        *out = x;
-        *out_2 = 0;
-        return;
+KG_INLINE wide_type widen_fn(T digits, i32 steps) {
+    for (; kg_abs_T(digits) >= (T)4.2949673e+09f && kg_isfinite_T(digits); steps = kg_add_i32(steps, 1)) {
+        digits *= (T)2.3283064e-10f;
     }
-    i64 exponent = kg_add_i64(kg_ilogb_T(x), 1);
-    *out = ldexp_fn(x, kg_sub_i64(0, exponent));
-    *out_2 = exponent;
-    return;
+    for (; kg_lt_T(kg_abs_T(digits), (T)1) && digits != (T)0; steps = kg_sub_i32(steps, 1)) {
+        digits *= (T)4.2949673e+09f;
+    }
+    wide_type value = {0};
+    value.digits = digits;
+    value.steps = (i8)kg_where_i32(digits == (T)0, -128, kg_min_i32(kg_max_i32(steps, -128), 127));
+    return value;
 }
 
-KG_INLINE kg_fault raising_fn(T x, i64 power, T *out) {
-    T result;
-    i64 exponent;
-    frexp_fn(x, &result, &exponent);
-    if (power == 0) return KG_ZERO_DIVISOR(1);
-    *out = kg_where_T(kg_isfinite_T(x),
-            ldexp_fn((T)1, kg_min_i64(kg_max_i64(kg_sub_i64(60, exponent), 0) / power, 120)), (T)1);
-    return KG_NO_FAULT;
+KG_INLINE T narrow_fn(wide_type w, i32 steps) {
+    for (i32 n = kg_abs_i32(kg_sub_i32((i32)w.steps, steps)); (n > 0 && w.digits != (T)0) && kg_isfinite_T(w.digits);
+            n = kg_sub_i32(n, 1)) {
+        w.digits *= kg_where_T((i32)w.steps > steps, (T)4.2949673e+09f, (T)2.3283064e-10f);
+    }
+    return w.digits;
+}
+
+KG_INLINE wide_type quotient_fn(wide_type a, wide_type b) {
+    return widen_fn(kg_div_T(a.digits, b.digits), (i32)a.steps - (i32)b.steps);
+}
+
+KG_INLINE wide_type lessProduct_fn(wide_type c, wide_type a, wide_type b) {
+    i32 steps = kg_max_i32((i32)c.steps, (i32)a.steps + (i32)b.steps);
+    return widen_fn(fma(-narrow_fn(a, steps - (i32)b.steps), b.digits, narrow_fn(c, steps)), steps);
 }
 
 #if KG_VARIANT == 0 && KG_PLAN == 0
 KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local T *a, __local i32 *pivots,
-        __local u8 *shrunk, __local u64 *partials, u32 lane, __global u32 *slot, i64 item) {
+        __local i8 *steps, __local u64 *partials, u32 lane, __global u32 *slot, i64 item) {
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
@@ -397,105 +466,12 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
         }
         pivots[i] = zero;
     }
-    bool zero_2 = false;
-#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
-    #pragma unroll
-#endif
-    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
-        i64 i = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N * (i64)N % TEAM) != 0 && i >= ((i64)N * (i64)N)) {
-            continue;
-        }
-        shrunk[i / N * ((i64)N | PADDED) + i % N] = zero_2;
-    }
-    T_array_type scale = {0};
-    bool huge = false;
-    bool failed = false;
-    bool huge_part = false;
+    i64 k = 0;
     kg_meet();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * (1 + N + N + 5) <= 4000
-    #pragma unroll
-#endif
-    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
-        i64 j = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N % TEAM) != 0 && j >= N) {
-            continue;
-        }
+    for (; k < N; k = kg_add_i64(k, 1)) {
         T peak = (T)0;
-#if N <= 128
-        #pragma unroll
-#endif
-        for (i64 i = 0; i < N; i++) {
-            peak = kg_max_T(peak, kg_abs_T(a[i * ((i64)N | PADDED) + j]));
-        }
-        T result;
-        {
-            const kg_fault fault = raising_fn(peak, 1, &result);
-            if (fault.code) {
-                kg_report(slot, fault, item, 0);
-                failed = true;
-                continue;
-            }
-        }
-        scale.at[step] = result;
-#if N <= 128
-        #pragma unroll
-#endif
-        for (i64 i = 0; i < N; i++) {
-            a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] * scale.at[step];
-        }
-        huge_part = huge_part || !kg_isfinite_T(peak * (T)1.8446744e+19f);
-    }
-    failed = kg_across_or_bool(failed, partials);
-    if (failed) {
-        return KG_NO_FAULT;
-    }
-    huge_part = kg_across_or_bool(huge_part, partials);
-    huge = huge || huge_part;
-#if N <= 4 && N * ((N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 4 + 1) + (N + TEAM - 1) / TEAM * 3 + 1 + \
-        (N + TEAM - 1) / TEAM * 11 + 1 + (N + TEAM - 1) / TEAM * 3 + \
-        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) + 14) <= 500
-    #pragma unroll
-#endif
-    for (i64 k = 0; k < N; k++) {
-        kg_meet();
-        T peak = (T)0;
+        bool failed = false;
         T peak_part = -kg_inf_T();
-#if (N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
-        (N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 4 + 1) <= 2500
-        #pragma unroll
-#endif
-        for (i64 run = 0; run < (((i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
-            bool busy = RUN == 1;
-            for (i64 step = 0; step < RUN; step++) {
-                i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
-                if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
-                    continue;
-                }
-                busy = busy || i >= k;
-            }
-            if (busy) {
-#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 4 <= 2500
-                #pragma unroll
-#endif
-                for (i64 step = 0; step < RUN; step++) {
-                    i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
-                    if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
-                        continue;
-                    }
-                    if (i >= k) {
-                        if (huge && (shrunk[i * ((i64)N | PADDED) + k] != 0)) {
-                            a[i * ((i64)N | PADDED) + k] = a[i * ((i64)N | PADDED) + k] * (T)128;
-                        }
-                        peak_part = kg_max_T(peak_part, kg_abs_T(a[i * ((i64)N | PADDED) + k]));
-                    }
-                }
-            }
-        }
-        peak_part = kg_across_max_f32(peak_part, partials);
-        peak = kg_max_T(peak, peak_part);
-        i64 row = (i64)N - 1;
-        i64 row_part = 9223372036854775807;
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
 #endif
@@ -504,17 +480,101 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
             if (((i64)N % TEAM) != 0 && i >= N) {
                 continue;
             }
-            if (i >= k && !kg_lt_T(kg_abs_T(a[i * ((i64)N | PADDED) + k]), peak)) {
+            if (i >= k) {
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(3, k, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                peak_part = kg_max_T(peak_part, kg_abs_T(a[i * ((i64)N | PADDED) + k]));
+            }
+        }
+        failed = kg_across_or_bool(failed, partials);
+        if (failed) {
+            return KG_NO_FAULT;
+        }
+        peak_part = kg_across_max_f32(peak_part, partials);
+        peak = kg_max_T(peak, peak_part);
+        i64 row = (i64)N - 1;
+        bool failed_2 = false;
+        i64 row_part = 9223372036854775807;
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 5 <= 2500
+        #pragma unroll
+#endif
+        for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+            i64 i = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N % TEAM) != 0 && i >= N) {
+                continue;
+            }
+            bool holds = i >= k;
+            if (holds) {
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(5, k, N), item, 0);
+                    failed_2 = true;
+                    continue;
+                }
+                holds = !kg_lt_T(kg_abs_T(a[i * ((i64)N | PADDED) + k]), peak);
+            }
+            if (holds) {
                 row_part = kg_min_i64(row_part, i);
             }
         }
+        failed_2 = kg_across_or_bool(failed_2, partials);
+        if (failed_2) {
+            return KG_NO_FAULT;
+        }
         row_part = kg_across_min_i64(row_part, partials);
         row = kg_min_i64(row, row_part);
+        bool safe = true;
+        bool failed_3 = false;
+        bool safe_part = true;
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 8 <= 2500
+        #pragma unroll
+#endif
+        for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+            i64 i = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N % TEAM) != 0 && i >= N) {
+                continue;
+            }
+            bool holds = i < k;
+            if (!holds) {
+                if ((u64)row >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(8, row, N), item, 0);
+                    failed_3 = true;
+                    continue;
+                }
+                bool holds_2 = isSafe_fn(a[row * ((i64)N | PADDED) + i], (T)1);
+                if (holds_2) {
+                    if ((u64)k >= (u64)N) {
+                        kg_report(slot, KG_BAD_INDEX(8, k, N), item, 0);
+                        failed_3 = true;
+                        continue;
+                    }
+                    holds_2 = isSafe_fn(a[i * ((i64)N | PADDED) + k], peak);
+                }
+                holds = holds_2;
+            }
+            bool fits = holds;
+            safe_part = safe_part && fits;
+        }
+        failed_3 = kg_across_or_bool(failed_3, partials);
+        if (failed_3) {
+            return KG_NO_FAULT;
+        }
+        safe_part = kg_across_and_bool(safe_part, partials);
+        safe = safe && safe_part;
+        if (!safe) {
+            break;
+        }
+        if ((u64)k >= (u64)N) {
+            kg_report(slot, KG_BAD_INDEX(10, k, N), item, 0);
+            return KG_NO_FAULT;
+        }
         if (lane == 0u) {
             pivots[k] = (i32)row;
         }
-        bool failed_2 = false;
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 11 <= 2500
+        bool failed_4 = false;
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 7 <= 2500
         #pragma unroll
 #endif
         for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -522,45 +582,42 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
             if (((i64)N % TEAM) != 0 && j >= N) {
                 continue;
             }
-            i64 k_2 = row;
+            i64 k_2 = k;
             if ((u64)k_2 >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(19, k_2, N), item, 0);
-                failed_2 = true;
+                kg_report(slot, KG_BAD_INDEX(12, k_2, N), item, 0);
+                failed_4 = true;
+                continue;
+            }
+            i64 k_3 = row;
+            if ((u64)k_3 >= (u64)N) {
+                kg_report(slot, KG_BAD_INDEX(12, k_3, N), item, 0);
+                failed_4 = true;
                 continue;
             }
             if ((u64)row >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(19, row, N), item, 0);
-                failed_2 = true;
+                kg_report(slot, KG_BAD_INDEX(12, row, N), item, 0);
+                failed_4 = true;
+                continue;
+            }
+            if ((u64)k >= (u64)N) {
+                kg_report(slot, KG_BAD_INDEX(12, k, N), item, 0);
+                failed_4 = true;
                 continue;
             }
             T old = a[k * ((i64)N | PADDED) + j];
-            a[k * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
-            a[k_2 * ((i64)N | PADDED) + j] = old;
-            if (huge) {
-                i64 k_3 = row;
-                if ((u64)k_3 >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(21, k_3, N), item, 0);
-                    failed_2 = true;
-                    continue;
-                }
-                if ((u64)row >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(21, row, N), item, 0);
-                    failed_2 = true;
-                    continue;
-                }
-                bool old_2 = (shrunk[k * ((i64)N | PADDED) + j] != 0);
-                shrunk[k * ((i64)N | PADDED) + j] = (shrunk[row * ((i64)N | PADDED) + j] != 0);
-                shrunk[k_3 * ((i64)N | PADDED) + j] = old_2;
-                if (j > k && (shrunk[k * ((i64)N | PADDED) + j] != 0)) {
-                    a[k * ((i64)N | PADDED) + j] = a[k * ((i64)N | PADDED) + j] * (T)128;
-                }
-            }
+            a[k_2 * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
+            a[k_3 * ((i64)N | PADDED) + j] = old;
         }
-        failed_2 = kg_across_or_bool(failed_2, partials);
-        if (failed_2) {
+        failed_4 = kg_across_or_bool(failed_4, partials);
+        if (failed_4) {
+            return KG_NO_FAULT;
+        }
+        if ((u64)k >= (u64)N) {
+            kg_report(slot, KG_BAD_INDEX(13, k, N), item, 0);
             return KG_NO_FAULT;
         }
         T pivot = a[k * ((i64)N | PADDED) + k];
+        bool failed_5 = false;
         kg_meet();
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
@@ -571,12 +628,21 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
                 continue;
             }
             if (i > k && pivot != (T)0) {
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(16, k, N), item, 0);
+                    failed_5 = true;
+                    continue;
+                }
                 a[i * ((i64)N | PADDED) + k] = kg_div_T(a[i * ((i64)N | PADDED) + k], pivot);
             }
         }
-        kg_meet();
+        failed_5 = kg_across_or_bool(failed_5, partials);
+        if (failed_5) {
+            return KG_NO_FAULT;
+        }
+        bool failed_6 = false;
 #if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
-        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) <= 2500
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
         #pragma unroll
 #endif
         for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
@@ -591,7 +657,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
                 busy = busy || (k < i && k < j);
             }
             if (busy) {
-#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 9 <= 2500
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 5 <= 2500
                 #pragma unroll
 #endif
                 for (i64 step = 0; step < RUN; step++) {
@@ -602,39 +668,303 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
                     i64 i = t / N;
                     i64 j = t % N;
                     if (k < i && k < j) {
-                        T next = a[i * ((i64)N | PADDED) + j] -
-                                a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
-                        if (kg_unlikely_bool(huge) &&
-                                ((shrunk[i * ((i64)N | PADDED) + j] != 0) || !kg_isfinite_T(next))) {
-                            next = kg_where_T((shrunk[i * ((i64)N | PADDED) + j] != 0), a[i * ((i64)N | PADDED) + j],
-                                    a[i * ((i64)N | PADDED) + j] / (T)128) -
-                                    a[i * ((i64)N | PADDED) + k] * (a[k * ((i64)N | PADDED) + j] / (T)128);
-                            shrunk[i * ((i64)N | PADDED) + j] = !kg_isfinite_T(next * (T)128);
-                            if (!(shrunk[i * ((i64)N | PADDED) + j] != 0)) {
-                                next *= (T)128;
-                            }
+                        if ((u64)k >= (u64)N) {
+                            kg_report(slot, KG_BAD_INDEX(19, k, N), item, 0);
+                            failed_6 = true;
+                            continue;
                         }
-                        a[i * ((i64)N | PADDED) + j] = next;
+                        a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
+                                a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
                     }
                 }
             }
         }
-    }
-    kg_meet();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * (1 + N / 2 + 2) <= 4000
-    #pragma unroll
-#endif
-    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
-        i64 j = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N % TEAM) != 0 && j >= N) {
-            continue;
+        failed_6 = kg_across_or_bool(failed_6, partials);
+        if (failed_6) {
+            return KG_NO_FAULT;
         }
-        i64 count = j + 1;
-#if N <= 128
+    }
+    if (k < N) {
+        i8 zero_2 = 0;
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
 #endif
-        for (i64 i = 0; i < count; i++) {
-            a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] * kg_div_T((T)1, scale.at[step]);
+        for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+            i64 i = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N * (i64)N % TEAM) != 0 && i >= ((i64)N * (i64)N)) {
+                continue;
+            }
+            steps[i / N * ((i64)N | PADDED) + i % N] = zero_2;
+        }
+        kg_meet();
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 9 <= 2500
+        #pragma unroll
+#endif
+        for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+            i64 t = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N * (i64)N % TEAM) != 0 && t >= ((i64)N * (i64)N)) {
+                continue;
+            }
+            wide_type w = widen_fn(a[t / N * ((i64)N | PADDED) + t % N], 0);
+            i64 k_2 = t / N;
+            i64 k_3 = t % N;
+            i64 k_4 = t / N;
+            i64 k_5 = t % N;
+            a[k_2 * ((i64)N | PADDED) + k_3] = w.digits;
+            steps[k_4 * ((i64)N | PADDED) + k_5] = w.steps;
+        }
+        kg_meet();
+        for (; k < N; k = kg_add_i64(k, 1)) {
+            wide_type pivot = {0};
+            if ((u64)k >= (u64)N) {
+                kg_report(slot, KG_BAD_INDEX(23, k, N), item, 0);
+                return KG_NO_FAULT;
+            }
+            pivot.digits = a[k * ((i64)N | PADDED) + k];
+            if ((u64)k >= (u64)N) {
+                kg_report(slot, KG_BAD_INDEX(23, k, N), item, 0);
+                return KG_NO_FAULT;
+            }
+            pivot.steps = steps[k * ((i64)N | PADDED) + k];
+            i64 row = k;
+            for (i64 i = kg_add_i64(k, 1); i < N; i++) {
+                wide_type other = {0};
+                if ((u64)i >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(24, i, N), item, 0);
+                    return KG_NO_FAULT;
+                }
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(24, k, N), item, 0);
+                    return KG_NO_FAULT;
+                }
+                other.digits = a[i * ((i64)N | PADDED) + k];
+                if ((u64)i >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(24, i, N), item, 0);
+                    return KG_NO_FAULT;
+                }
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(24, k, N), item, 0);
+                    return KG_NO_FAULT;
+                }
+                other.steps = steps[i * ((i64)N | PADDED) + k];
+                if (kg_gt_T(kg_abs_T(narrow_fn(other, (i32)pivot.steps)), kg_abs_T(pivot.digits))) {
+                    row = i;
+                    pivot = other;
+                }
+            }
+            if ((u64)k >= (u64)N) {
+                kg_report(slot, KG_BAD_INDEX(25, k, N), item, 0);
+                return KG_NO_FAULT;
+            }
+            if (lane == 0u) {
+                pivots[k] = (i32)row;
+            }
+            bool failed = false;
+            kg_meet();
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 12 <= 2500
+            #pragma unroll
+#endif
+            for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+                i64 j = (i64)(lane + (u32)(step * TEAM));
+                if (((i64)N % TEAM) != 0 && j >= N) {
+                    continue;
+                }
+                i64 k_2 = k;
+                if ((u64)k_2 >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(27, k_2, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                i64 k_3 = row;
+                if ((u64)k_3 >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(27, k_3, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                if ((u64)row >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(27, row, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(27, k, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                T old = a[k * ((i64)N | PADDED) + j];
+                a[k_2 * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
+                a[k_3 * ((i64)N | PADDED) + j] = old;
+                i64 k_4 = k;
+                if ((u64)k_4 >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(28, k_4, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                i64 k_5 = row;
+                if ((u64)k_5 >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(28, k_5, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                if ((u64)row >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(28, row, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(28, k, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                i8 old_2 = steps[k * ((i64)N | PADDED) + j];
+                steps[k_4 * ((i64)N | PADDED) + j] = steps[row * ((i64)N | PADDED) + j];
+                steps[k_5 * ((i64)N | PADDED) + j] = old_2;
+            }
+            failed = kg_across_or_bool(failed, partials);
+            if (failed) {
+                return KG_NO_FAULT;
+            }
+            bool failed_2 = false;
+#if (N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
+        (N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 10 + 1) <= 2500
+            #pragma unroll
+#endif
+            for (i64 run = 0; run < (((i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
+                bool busy = RUN == 1;
+                for (i64 step = 0; step < RUN; step++) {
+                    i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                    if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
+                        continue;
+                    }
+                    busy = busy || (i > k && pivot.digits != (T)0);
+                }
+                if (busy) {
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 10 <= 2500
+                    #pragma unroll
+#endif
+                    for (i64 step = 0; step < RUN; step++) {
+                        i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                        if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
+                            continue;
+                        }
+                        if (i > k && pivot.digits != (T)0) {
+                            wide_type value = {0};
+                            if ((u64)k >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(31, k, N), item, 0);
+                                failed_2 = true;
+                                continue;
+                            }
+                            value.digits = a[i * ((i64)N | PADDED) + k];
+                            if ((u64)k >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(31, k, N), item, 0);
+                                failed_2 = true;
+                                continue;
+                            }
+                            value.steps = steps[i * ((i64)N | PADDED) + k];
+                            wide_type w = quotient_fn(value, pivot);
+                            i64 k_2 = k;
+                            if ((u64)k_2 >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(32, k_2, N), item, 0);
+                                failed_2 = true;
+                                continue;
+                            }
+                            i64 k_3 = k;
+                            if ((u64)k_3 >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(32, k_3, N), item, 0);
+                                failed_2 = true;
+                                continue;
+                            }
+                            a[i * ((i64)N | PADDED) + k_2] = w.digits;
+                            steps[i * ((i64)N | PADDED) + k_3] = w.steps;
+                        }
+                    }
+                }
+            }
+            failed_2 = kg_across_or_bool(failed_2, partials);
+            if (failed_2) {
+                return KG_NO_FAULT;
+            }
+            bool failed_3 = false;
+#if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 16 + 1) <= 2500
+            #pragma unroll
+#endif
+            for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
+                bool busy = RUN == 1;
+                for (i64 step = 0; step < RUN; step++) {
+                    i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                    if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                        continue;
+                    }
+                    i64 i = t / N;
+                    i64 j = t % N;
+                    busy = busy || (k < i && k < j);
+                }
+                if (busy) {
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 16 <= 2500
+                    #pragma unroll
+#endif
+                    for (i64 step = 0; step < RUN; step++) {
+                        i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                        if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                            continue;
+                        }
+                        i64 i = t / N;
+                        i64 j = t % N;
+                        if (k < i && k < j) {
+                            wide_type value = {0};
+                            value.digits = a[i * ((i64)N | PADDED) + j];
+                            value.steps = steps[i * ((i64)N | PADDED) + j];
+                            wide_type value_2 = {0};
+                            if ((u64)k >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
+                                failed_3 = true;
+                                continue;
+                            }
+                            value_2.digits = a[i * ((i64)N | PADDED) + k];
+                            if ((u64)k >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
+                                failed_3 = true;
+                                continue;
+                            }
+                            value_2.steps = steps[i * ((i64)N | PADDED) + k];
+                            wide_type value_3 = {0};
+                            if ((u64)k >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
+                                failed_3 = true;
+                                continue;
+                            }
+                            value_3.digits = a[k * ((i64)N | PADDED) + j];
+                            if ((u64)k >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
+                                failed_3 = true;
+                                continue;
+                            }
+                            value_3.steps = steps[k * ((i64)N | PADDED) + j];
+                            wide_type w = lessProduct_fn(value, value_2, value_3);
+                            a[i * ((i64)N | PADDED) + j] = w.digits;
+                            steps[i * ((i64)N | PADDED) + j] = w.steps;
+                        }
+                    }
+                }
+            }
+            failed_3 = kg_across_or_bool(failed_3, partials);
+            if (failed_3) {
+                return KG_NO_FAULT;
+            }
+        }
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 6 <= 2500
+        #pragma unroll
+#endif
+        for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+            i64 t = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N * (i64)N % TEAM) != 0 && t >= ((i64)N * (i64)N)) {
+                continue;
+            }
+            wide_type value = {0};
+            value.digits = a[t / N * ((i64)N | PADDED) + t % N];
+            value.steps = steps[t / N * ((i64)N | PADDED) + t % N];
+            a[t / N * ((i64)N | PADDED) + t % N] = narrow_fn(value, 0);
         }
     }
     kg_meet();
@@ -662,7 +992,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
 }
 #elif KG_VARIANT == 0 && KG_PLAN == 2
 KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global T *a, __global i32 *pivots,
-        __global u8 *shrunk, __global T *scale, __global u64 *partials, u32 lane, __global u32 *slot, i64 item) {
+        __global i8 *steps, __global u64 *partials, u32 lane, __global u32 *slot, i64 item) {
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
@@ -684,115 +1014,12 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
         }
         pivots[i] = zero;
     }
-    bool zero_2 = false;
-#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
-    #pragma unroll
-#endif
-    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
-        i64 i = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N * (i64)N % TEAM) != 0 && i >= ((i64)N * (i64)N)) {
-            continue;
-        }
-        shrunk[i / N * ((i64)N | PADDED) + i % N] = zero_2;
-    }
-    T zero_3 = (T)0;
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
-    #pragma unroll
-#endif
-    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
-        i64 i = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N % TEAM) != 0 && i >= N) {
-            continue;
-        }
-        scale[i] = zero_3;
-    }
-    bool huge = false;
-    bool failed = false;
-    bool huge_part = false;
+    i64 k = 0;
     kg_meet();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * (1 + N + N + 5) <= 2500
-    #pragma unroll
-#endif
-    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
-        i64 j = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N % TEAM) != 0 && j >= N) {
-            continue;
-        }
+    for (; k < N; k = kg_add_i64(k, 1)) {
         T peak = (T)0;
-#if N <= 128
-        #pragma unroll
-#endif
-        for (i64 i = 0; i < N; i++) {
-            peak = kg_max_T(peak, kg_abs_T(a[i * ((i64)N | PADDED) + j]));
-        }
-        T result;
-        {
-            const kg_fault fault = raising_fn(peak, 1, &result);
-            if (fault.code) {
-                kg_report(slot, fault, item, 0);
-                failed = true;
-                continue;
-            }
-        }
-        scale[j] = result;
-#if N <= 128
-        #pragma unroll
-#endif
-        for (i64 i = 0; i < N; i++) {
-            a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] * scale[j];
-        }
-        huge_part = huge_part || !kg_isfinite_T(peak * (T)1.8446744e+19f);
-    }
-    failed = kg_across_or_bool(failed, partials);
-    if (failed) {
-        return KG_NO_FAULT;
-    }
-    huge_part = kg_across_or_bool(huge_part, partials);
-    huge = huge || huge_part;
-#if N <= 4 && N * ((N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 4 + 1) + (N + TEAM - 1) / TEAM * 3 + 1 + \
-        (N + TEAM - 1) / TEAM * 11 + 1 + (N + TEAM - 1) / TEAM * 3 + \
-        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) + 14) <= 500
-    #pragma unroll
-#endif
-    for (i64 k = 0; k < N; k++) {
-        kg_meet();
-        T peak = (T)0;
+        bool failed = false;
         T peak_part = -kg_inf_T();
-#if (N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
-        (N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 4 + 1) <= 2500
-        #pragma unroll
-#endif
-        for (i64 run = 0; run < (((i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
-            bool busy = RUN == 1;
-            for (i64 step = 0; step < RUN; step++) {
-                i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
-                if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
-                    continue;
-                }
-                busy = busy || i >= k;
-            }
-            if (busy) {
-#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 4 <= 2500
-                #pragma unroll
-#endif
-                for (i64 step = 0; step < RUN; step++) {
-                    i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
-                    if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
-                        continue;
-                    }
-                    if (i >= k) {
-                        if (huge && (shrunk[i * ((i64)N | PADDED) + k] != 0)) {
-                            a[i * ((i64)N | PADDED) + k] = a[i * ((i64)N | PADDED) + k] * (T)128;
-                        }
-                        peak_part = kg_max_T(peak_part, kg_abs_T(a[i * ((i64)N | PADDED) + k]));
-                    }
-                }
-            }
-        }
-        peak_part = kg_across_max_f32(peak_part, partials);
-        peak = kg_max_T(peak, peak_part);
-        i64 row = (i64)N - 1;
-        i64 row_part = 9223372036854775807;
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
 #endif
@@ -801,17 +1028,101 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
             if (((i64)N % TEAM) != 0 && i >= N) {
                 continue;
             }
-            if (i >= k && !kg_lt_T(kg_abs_T(a[i * ((i64)N | PADDED) + k]), peak)) {
+            if (i >= k) {
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(3, k, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                peak_part = kg_max_T(peak_part, kg_abs_T(a[i * ((i64)N | PADDED) + k]));
+            }
+        }
+        failed = kg_across_or_bool(failed, partials);
+        if (failed) {
+            return KG_NO_FAULT;
+        }
+        peak_part = kg_across_max_f32(peak_part, partials);
+        peak = kg_max_T(peak, peak_part);
+        i64 row = (i64)N - 1;
+        bool failed_2 = false;
+        i64 row_part = 9223372036854775807;
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 5 <= 2500
+        #pragma unroll
+#endif
+        for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+            i64 i = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N % TEAM) != 0 && i >= N) {
+                continue;
+            }
+            bool holds = i >= k;
+            if (holds) {
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(5, k, N), item, 0);
+                    failed_2 = true;
+                    continue;
+                }
+                holds = !kg_lt_T(kg_abs_T(a[i * ((i64)N | PADDED) + k]), peak);
+            }
+            if (holds) {
                 row_part = kg_min_i64(row_part, i);
             }
         }
+        failed_2 = kg_across_or_bool(failed_2, partials);
+        if (failed_2) {
+            return KG_NO_FAULT;
+        }
         row_part = kg_across_min_i64(row_part, partials);
         row = kg_min_i64(row, row_part);
+        bool safe = true;
+        bool failed_3 = false;
+        bool safe_part = true;
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 8 <= 2500
+        #pragma unroll
+#endif
+        for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+            i64 i = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N % TEAM) != 0 && i >= N) {
+                continue;
+            }
+            bool holds = i < k;
+            if (!holds) {
+                if ((u64)row >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(8, row, N), item, 0);
+                    failed_3 = true;
+                    continue;
+                }
+                bool holds_2 = isSafe_fn(a[row * ((i64)N | PADDED) + i], (T)1);
+                if (holds_2) {
+                    if ((u64)k >= (u64)N) {
+                        kg_report(slot, KG_BAD_INDEX(8, k, N), item, 0);
+                        failed_3 = true;
+                        continue;
+                    }
+                    holds_2 = isSafe_fn(a[i * ((i64)N | PADDED) + k], peak);
+                }
+                holds = holds_2;
+            }
+            bool fits = holds;
+            safe_part = safe_part && fits;
+        }
+        failed_3 = kg_across_or_bool(failed_3, partials);
+        if (failed_3) {
+            return KG_NO_FAULT;
+        }
+        safe_part = kg_across_and_bool(safe_part, partials);
+        safe = safe && safe_part;
+        if (!safe) {
+            break;
+        }
+        if ((u64)k >= (u64)N) {
+            kg_report(slot, KG_BAD_INDEX(10, k, N), item, 0);
+            return KG_NO_FAULT;
+        }
         if (lane == 0u) {
             pivots[k] = (i32)row;
         }
-        bool failed_2 = false;
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 11 <= 2500
+        bool failed_4 = false;
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 7 <= 2500
         #pragma unroll
 #endif
         for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -819,45 +1130,42 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
             if (((i64)N % TEAM) != 0 && j >= N) {
                 continue;
             }
-            i64 k_2 = row;
+            i64 k_2 = k;
             if ((u64)k_2 >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(19, k_2, N), item, 0);
-                failed_2 = true;
+                kg_report(slot, KG_BAD_INDEX(12, k_2, N), item, 0);
+                failed_4 = true;
+                continue;
+            }
+            i64 k_3 = row;
+            if ((u64)k_3 >= (u64)N) {
+                kg_report(slot, KG_BAD_INDEX(12, k_3, N), item, 0);
+                failed_4 = true;
                 continue;
             }
             if ((u64)row >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(19, row, N), item, 0);
-                failed_2 = true;
+                kg_report(slot, KG_BAD_INDEX(12, row, N), item, 0);
+                failed_4 = true;
+                continue;
+            }
+            if ((u64)k >= (u64)N) {
+                kg_report(slot, KG_BAD_INDEX(12, k, N), item, 0);
+                failed_4 = true;
                 continue;
             }
             T old = a[k * ((i64)N | PADDED) + j];
-            a[k * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
-            a[k_2 * ((i64)N | PADDED) + j] = old;
-            if (huge) {
-                i64 k_3 = row;
-                if ((u64)k_3 >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(21, k_3, N), item, 0);
-                    failed_2 = true;
-                    continue;
-                }
-                if ((u64)row >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(21, row, N), item, 0);
-                    failed_2 = true;
-                    continue;
-                }
-                bool old_2 = (shrunk[k * ((i64)N | PADDED) + j] != 0);
-                shrunk[k * ((i64)N | PADDED) + j] = (shrunk[row * ((i64)N | PADDED) + j] != 0);
-                shrunk[k_3 * ((i64)N | PADDED) + j] = old_2;
-                if (j > k && (shrunk[k * ((i64)N | PADDED) + j] != 0)) {
-                    a[k * ((i64)N | PADDED) + j] = a[k * ((i64)N | PADDED) + j] * (T)128;
-                }
-            }
+            a[k_2 * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
+            a[k_3 * ((i64)N | PADDED) + j] = old;
         }
-        failed_2 = kg_across_or_bool(failed_2, partials);
-        if (failed_2) {
+        failed_4 = kg_across_or_bool(failed_4, partials);
+        if (failed_4) {
+            return KG_NO_FAULT;
+        }
+        if ((u64)k >= (u64)N) {
+            kg_report(slot, KG_BAD_INDEX(13, k, N), item, 0);
             return KG_NO_FAULT;
         }
         T pivot = a[k * ((i64)N | PADDED) + k];
+        bool failed_5 = false;
         kg_meet();
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
@@ -868,12 +1176,21 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
                 continue;
             }
             if (i > k && pivot != (T)0) {
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(16, k, N), item, 0);
+                    failed_5 = true;
+                    continue;
+                }
                 a[i * ((i64)N | PADDED) + k] = kg_div_T(a[i * ((i64)N | PADDED) + k], pivot);
             }
         }
-        kg_meet();
+        failed_5 = kg_across_or_bool(failed_5, partials);
+        if (failed_5) {
+            return KG_NO_FAULT;
+        }
+        bool failed_6 = false;
 #if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
-        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) <= 2500
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
         #pragma unroll
 #endif
         for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
@@ -888,7 +1205,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
                 busy = busy || (k < i && k < j);
             }
             if (busy) {
-#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 9 <= 2500
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 5 <= 2500
                 #pragma unroll
 #endif
                 for (i64 step = 0; step < RUN; step++) {
@@ -899,39 +1216,303 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
                     i64 i = t / N;
                     i64 j = t % N;
                     if (k < i && k < j) {
-                        T next = a[i * ((i64)N | PADDED) + j] -
-                                a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
-                        if (kg_unlikely_bool(huge) &&
-                                ((shrunk[i * ((i64)N | PADDED) + j] != 0) || !kg_isfinite_T(next))) {
-                            next = kg_where_T((shrunk[i * ((i64)N | PADDED) + j] != 0), a[i * ((i64)N | PADDED) + j],
-                                    a[i * ((i64)N | PADDED) + j] / (T)128) -
-                                    a[i * ((i64)N | PADDED) + k] * (a[k * ((i64)N | PADDED) + j] / (T)128);
-                            shrunk[i * ((i64)N | PADDED) + j] = !kg_isfinite_T(next * (T)128);
-                            if (!(shrunk[i * ((i64)N | PADDED) + j] != 0)) {
-                                next *= (T)128;
-                            }
+                        if ((u64)k >= (u64)N) {
+                            kg_report(slot, KG_BAD_INDEX(19, k, N), item, 0);
+                            failed_6 = true;
+                            continue;
                         }
-                        a[i * ((i64)N | PADDED) + j] = next;
+                        a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
+                                a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
                     }
                 }
             }
         }
-    }
-    kg_meet();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * (1 + N / 2 + 2) <= 2500
-    #pragma unroll
-#endif
-    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
-        i64 j = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N % TEAM) != 0 && j >= N) {
-            continue;
+        failed_6 = kg_across_or_bool(failed_6, partials);
+        if (failed_6) {
+            return KG_NO_FAULT;
         }
-        i64 count = j + 1;
-#if N <= 128
+    }
+    if (k < N) {
+        i8 zero_2 = 0;
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
 #endif
-        for (i64 i = 0; i < count; i++) {
-            a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] * kg_div_T((T)1, scale[j]);
+        for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+            i64 i = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N * (i64)N % TEAM) != 0 && i >= ((i64)N * (i64)N)) {
+                continue;
+            }
+            steps[i / N * ((i64)N | PADDED) + i % N] = zero_2;
+        }
+        kg_meet();
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 9 <= 2500
+        #pragma unroll
+#endif
+        for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+            i64 t = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N * (i64)N % TEAM) != 0 && t >= ((i64)N * (i64)N)) {
+                continue;
+            }
+            wide_type w = widen_fn(a[t / N * ((i64)N | PADDED) + t % N], 0);
+            i64 k_2 = t / N;
+            i64 k_3 = t % N;
+            i64 k_4 = t / N;
+            i64 k_5 = t % N;
+            a[k_2 * ((i64)N | PADDED) + k_3] = w.digits;
+            steps[k_4 * ((i64)N | PADDED) + k_5] = w.steps;
+        }
+        kg_meet();
+        for (; k < N; k = kg_add_i64(k, 1)) {
+            wide_type pivot = {0};
+            if ((u64)k >= (u64)N) {
+                kg_report(slot, KG_BAD_INDEX(23, k, N), item, 0);
+                return KG_NO_FAULT;
+            }
+            pivot.digits = a[k * ((i64)N | PADDED) + k];
+            if ((u64)k >= (u64)N) {
+                kg_report(slot, KG_BAD_INDEX(23, k, N), item, 0);
+                return KG_NO_FAULT;
+            }
+            pivot.steps = steps[k * ((i64)N | PADDED) + k];
+            i64 row = k;
+            for (i64 i = kg_add_i64(k, 1); i < N; i++) {
+                wide_type other = {0};
+                if ((u64)i >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(24, i, N), item, 0);
+                    return KG_NO_FAULT;
+                }
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(24, k, N), item, 0);
+                    return KG_NO_FAULT;
+                }
+                other.digits = a[i * ((i64)N | PADDED) + k];
+                if ((u64)i >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(24, i, N), item, 0);
+                    return KG_NO_FAULT;
+                }
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(24, k, N), item, 0);
+                    return KG_NO_FAULT;
+                }
+                other.steps = steps[i * ((i64)N | PADDED) + k];
+                if (kg_gt_T(kg_abs_T(narrow_fn(other, (i32)pivot.steps)), kg_abs_T(pivot.digits))) {
+                    row = i;
+                    pivot = other;
+                }
+            }
+            if ((u64)k >= (u64)N) {
+                kg_report(slot, KG_BAD_INDEX(25, k, N), item, 0);
+                return KG_NO_FAULT;
+            }
+            if (lane == 0u) {
+                pivots[k] = (i32)row;
+            }
+            bool failed = false;
+            kg_meet();
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 12 <= 2500
+            #pragma unroll
+#endif
+            for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+                i64 j = (i64)(lane + (u32)(step * TEAM));
+                if (((i64)N % TEAM) != 0 && j >= N) {
+                    continue;
+                }
+                i64 k_2 = k;
+                if ((u64)k_2 >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(27, k_2, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                i64 k_3 = row;
+                if ((u64)k_3 >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(27, k_3, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                if ((u64)row >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(27, row, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(27, k, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                T old = a[k * ((i64)N | PADDED) + j];
+                a[k_2 * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
+                a[k_3 * ((i64)N | PADDED) + j] = old;
+                i64 k_4 = k;
+                if ((u64)k_4 >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(28, k_4, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                i64 k_5 = row;
+                if ((u64)k_5 >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(28, k_5, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                if ((u64)row >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(28, row, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(28, k, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                i8 old_2 = steps[k * ((i64)N | PADDED) + j];
+                steps[k_4 * ((i64)N | PADDED) + j] = steps[row * ((i64)N | PADDED) + j];
+                steps[k_5 * ((i64)N | PADDED) + j] = old_2;
+            }
+            failed = kg_across_or_bool(failed, partials);
+            if (failed) {
+                return KG_NO_FAULT;
+            }
+            bool failed_2 = false;
+#if (N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
+        (N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 10 + 1) <= 2500
+            #pragma unroll
+#endif
+            for (i64 run = 0; run < (((i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
+                bool busy = RUN == 1;
+                for (i64 step = 0; step < RUN; step++) {
+                    i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                    if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
+                        continue;
+                    }
+                    busy = busy || (i > k && pivot.digits != (T)0);
+                }
+                if (busy) {
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 10 <= 2500
+                    #pragma unroll
+#endif
+                    for (i64 step = 0; step < RUN; step++) {
+                        i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                        if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
+                            continue;
+                        }
+                        if (i > k && pivot.digits != (T)0) {
+                            wide_type value = {0};
+                            if ((u64)k >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(31, k, N), item, 0);
+                                failed_2 = true;
+                                continue;
+                            }
+                            value.digits = a[i * ((i64)N | PADDED) + k];
+                            if ((u64)k >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(31, k, N), item, 0);
+                                failed_2 = true;
+                                continue;
+                            }
+                            value.steps = steps[i * ((i64)N | PADDED) + k];
+                            wide_type w = quotient_fn(value, pivot);
+                            i64 k_2 = k;
+                            if ((u64)k_2 >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(32, k_2, N), item, 0);
+                                failed_2 = true;
+                                continue;
+                            }
+                            i64 k_3 = k;
+                            if ((u64)k_3 >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(32, k_3, N), item, 0);
+                                failed_2 = true;
+                                continue;
+                            }
+                            a[i * ((i64)N | PADDED) + k_2] = w.digits;
+                            steps[i * ((i64)N | PADDED) + k_3] = w.steps;
+                        }
+                    }
+                }
+            }
+            failed_2 = kg_across_or_bool(failed_2, partials);
+            if (failed_2) {
+                return KG_NO_FAULT;
+            }
+            bool failed_3 = false;
+#if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 16 + 1) <= 2500
+            #pragma unroll
+#endif
+            for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
+                bool busy = RUN == 1;
+                for (i64 step = 0; step < RUN; step++) {
+                    i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                    if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                        continue;
+                    }
+                    i64 i = t / N;
+                    i64 j = t % N;
+                    busy = busy || (k < i && k < j);
+                }
+                if (busy) {
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 16 <= 2500
+                    #pragma unroll
+#endif
+                    for (i64 step = 0; step < RUN; step++) {
+                        i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                        if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                            continue;
+                        }
+                        i64 i = t / N;
+                        i64 j = t % N;
+                        if (k < i && k < j) {
+                            wide_type value = {0};
+                            value.digits = a[i * ((i64)N | PADDED) + j];
+                            value.steps = steps[i * ((i64)N | PADDED) + j];
+                            wide_type value_2 = {0};
+                            if ((u64)k >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
+                                failed_3 = true;
+                                continue;
+                            }
+                            value_2.digits = a[i * ((i64)N | PADDED) + k];
+                            if ((u64)k >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
+                                failed_3 = true;
+                                continue;
+                            }
+                            value_2.steps = steps[i * ((i64)N | PADDED) + k];
+                            wide_type value_3 = {0};
+                            if ((u64)k >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
+                                failed_3 = true;
+                                continue;
+                            }
+                            value_3.digits = a[k * ((i64)N | PADDED) + j];
+                            if ((u64)k >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
+                                failed_3 = true;
+                                continue;
+                            }
+                            value_3.steps = steps[k * ((i64)N | PADDED) + j];
+                            wide_type w = lessProduct_fn(value, value_2, value_3);
+                            a[i * ((i64)N | PADDED) + j] = w.digits;
+                            steps[i * ((i64)N | PADDED) + j] = w.steps;
+                        }
+                    }
+                }
+            }
+            failed_3 = kg_across_or_bool(failed_3, partials);
+            if (failed_3) {
+                return KG_NO_FAULT;
+            }
+        }
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 6 <= 2500
+        #pragma unroll
+#endif
+        for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+            i64 t = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N * (i64)N % TEAM) != 0 && t >= ((i64)N * (i64)N)) {
+                continue;
+            }
+            wide_type value = {0};
+            value.digits = a[t / N * ((i64)N | PADDED) + t % N];
+            value.steps = steps[t / N * ((i64)N | PADDED) + t % N];
+            a[t / N * ((i64)N | PADDED) + t % N] = narrow_fn(value, 0);
         }
     }
     kg_meet();
@@ -957,9 +1538,18 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
     }
     return KG_NO_FAULT;
 }
-#elif KG_VARIANT == 1 && KG_PLAN == 0
+#elif KG_VARIANT == 1
+KG_INLINE bool isSafe_fn(T x, T unit) {
+    T value = (T)7.2057594e+16f;
+    T margin = value;
+    T ratio = kg_div_T(x, unit);
+    return x == (T)0 || (ratio * ratio * kg_div_T((T)1, margin) > (T)0 && kg_isfinite_T(ratio * margin));
+}
+#endif
+
+#if KG_VARIANT == 1 && KG_PLAN == 0
 KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local T *a, __local i32 *pivots,
-        __local u8 *shrunk, __local u64 *partials, u32 lane, __global u32 *slot, i64 item) {
+        __local i8 *steps, __local u64 *partials, u32 lane, __global u32 *slot, i64 item) {
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
@@ -981,105 +1571,12 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
         }
         pivots[i] = zero;
     }
-    bool zero_2 = false;
-#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
-    #pragma unroll
-#endif
-    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
-        i64 i = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N * (i64)N % TEAM) != 0 && i >= ((i64)N * (i64)N)) {
-            continue;
-        }
-        shrunk[i / N * ((i64)N | PADDED) + i % N] = zero_2;
-    }
-    T_array_type scale = {0};
-    bool huge = false;
-    bool failed = false;
-    bool huge_part = false;
+    i64 k = 0;
     kg_meet();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * (1 + N + N + 5) <= 4000
-    #pragma unroll
-#endif
-    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
-        i64 j = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N % TEAM) != 0 && j >= N) {
-            continue;
-        }
+    for (; k < N; k = kg_add_i64(k, 1)) {
         T peak = (T)0;
-#if N <= 128
-        #pragma unroll
-#endif
-        for (i64 i = 0; i < N; i++) {
-            peak = kg_max_T(peak, kg_abs_T(a[i * ((i64)N | PADDED) + j]));
-        }
-        T result;
-        {
-            const kg_fault fault = raising_fn(peak, 1, &result);
-            if (fault.code) {
-                kg_report(slot, fault, item, 0);
-                failed = true;
-                continue;
-            }
-        }
-        scale.at[step] = result;
-#if N <= 128
-        #pragma unroll
-#endif
-        for (i64 i = 0; i < N; i++) {
-            a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] * scale.at[step];
-        }
-        huge_part = huge_part || !kg_isfinite_T(peak * (T)1.8446744e+19f);
-    }
-    failed = kg_across_or_bool(failed, partials);
-    if (failed) {
-        return KG_NO_FAULT;
-    }
-    huge_part = kg_across_or_bool(huge_part, partials);
-    huge = huge || huge_part;
-#if N <= 4 && N * ((N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 4 + 1) + (N + TEAM - 1) / TEAM * 3 + 1 + \
-        (N + TEAM - 1) / TEAM * 11 + 1 + (N + TEAM - 1) / TEAM * 3 + \
-        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) + 14) <= 500
-    #pragma unroll
-#endif
-    for (i64 k = 0; k < N; k++) {
-        kg_meet();
-        T peak = (T)0;
+        bool failed = false;
         T peak_part = -kg_inf_T();
-#if (N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
-        (N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 4 + 1) <= 2500
-        #pragma unroll
-#endif
-        for (i64 run = 0; run < (((i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
-            bool busy = RUN == 1;
-            for (i64 step = 0; step < RUN; step++) {
-                i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
-                if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
-                    continue;
-                }
-                busy = busy || i >= k;
-            }
-            if (busy) {
-#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 4 <= 2500
-                #pragma unroll
-#endif
-                for (i64 step = 0; step < RUN; step++) {
-                    i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
-                    if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
-                        continue;
-                    }
-                    if (i >= k) {
-                        if (huge && (shrunk[i * ((i64)N | PADDED) + k] != 0)) {
-                            a[i * ((i64)N | PADDED) + k] = a[i * ((i64)N | PADDED) + k] * (T)128;
-                        }
-                        peak_part = kg_max_T(peak_part, kg_abs_T(a[i * ((i64)N | PADDED) + k]));
-                    }
-                }
-            }
-        }
-        peak_part = kg_across_max_f64(peak_part, partials);
-        peak = kg_max_T(peak, peak_part);
-        i64 row = (i64)N - 1;
-        i64 row_part = 9223372036854775807;
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
 #endif
@@ -1088,17 +1585,101 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
             if (((i64)N % TEAM) != 0 && i >= N) {
                 continue;
             }
-            if (i >= k && !kg_lt_T(kg_abs_T(a[i * ((i64)N | PADDED) + k]), peak)) {
+            if (i >= k) {
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(3, k, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                peak_part = kg_max_T(peak_part, kg_abs_T(a[i * ((i64)N | PADDED) + k]));
+            }
+        }
+        failed = kg_across_or_bool(failed, partials);
+        if (failed) {
+            return KG_NO_FAULT;
+        }
+        peak_part = kg_across_max_f64(peak_part, partials);
+        peak = kg_max_T(peak, peak_part);
+        i64 row = (i64)N - 1;
+        bool failed_2 = false;
+        i64 row_part = 9223372036854775807;
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 5 <= 2500
+        #pragma unroll
+#endif
+        for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+            i64 i = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N % TEAM) != 0 && i >= N) {
+                continue;
+            }
+            bool holds = i >= k;
+            if (holds) {
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(5, k, N), item, 0);
+                    failed_2 = true;
+                    continue;
+                }
+                holds = !kg_lt_T(kg_abs_T(a[i * ((i64)N | PADDED) + k]), peak);
+            }
+            if (holds) {
                 row_part = kg_min_i64(row_part, i);
             }
         }
+        failed_2 = kg_across_or_bool(failed_2, partials);
+        if (failed_2) {
+            return KG_NO_FAULT;
+        }
         row_part = kg_across_min_i64(row_part, partials);
         row = kg_min_i64(row, row_part);
+        bool safe = true;
+        bool failed_3 = false;
+        bool safe_part = true;
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 8 <= 2500
+        #pragma unroll
+#endif
+        for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+            i64 i = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N % TEAM) != 0 && i >= N) {
+                continue;
+            }
+            bool holds = i < k;
+            if (!holds) {
+                if ((u64)row >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(8, row, N), item, 0);
+                    failed_3 = true;
+                    continue;
+                }
+                bool holds_2 = isSafe_fn(a[row * ((i64)N | PADDED) + i], (T)1);
+                if (holds_2) {
+                    if ((u64)k >= (u64)N) {
+                        kg_report(slot, KG_BAD_INDEX(8, k, N), item, 0);
+                        failed_3 = true;
+                        continue;
+                    }
+                    holds_2 = isSafe_fn(a[i * ((i64)N | PADDED) + k], peak);
+                }
+                holds = holds_2;
+            }
+            bool fits = holds;
+            safe_part = safe_part && fits;
+        }
+        failed_3 = kg_across_or_bool(failed_3, partials);
+        if (failed_3) {
+            return KG_NO_FAULT;
+        }
+        safe_part = kg_across_and_bool(safe_part, partials);
+        safe = safe && safe_part;
+        if (!safe) {
+            break;
+        }
+        if ((u64)k >= (u64)N) {
+            kg_report(slot, KG_BAD_INDEX(10, k, N), item, 0);
+            return KG_NO_FAULT;
+        }
         if (lane == 0u) {
             pivots[k] = (i32)row;
         }
-        bool failed_2 = false;
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 11 <= 2500
+        bool failed_4 = false;
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 7 <= 2500
         #pragma unroll
 #endif
         for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -1106,45 +1687,42 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
             if (((i64)N % TEAM) != 0 && j >= N) {
                 continue;
             }
-            i64 k_2 = row;
+            i64 k_2 = k;
             if ((u64)k_2 >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(19, k_2, N), item, 0);
-                failed_2 = true;
+                kg_report(slot, KG_BAD_INDEX(12, k_2, N), item, 0);
+                failed_4 = true;
+                continue;
+            }
+            i64 k_3 = row;
+            if ((u64)k_3 >= (u64)N) {
+                kg_report(slot, KG_BAD_INDEX(12, k_3, N), item, 0);
+                failed_4 = true;
                 continue;
             }
             if ((u64)row >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(19, row, N), item, 0);
-                failed_2 = true;
+                kg_report(slot, KG_BAD_INDEX(12, row, N), item, 0);
+                failed_4 = true;
+                continue;
+            }
+            if ((u64)k >= (u64)N) {
+                kg_report(slot, KG_BAD_INDEX(12, k, N), item, 0);
+                failed_4 = true;
                 continue;
             }
             T old = a[k * ((i64)N | PADDED) + j];
-            a[k * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
-            a[k_2 * ((i64)N | PADDED) + j] = old;
-            if (huge) {
-                i64 k_3 = row;
-                if ((u64)k_3 >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(21, k_3, N), item, 0);
-                    failed_2 = true;
-                    continue;
-                }
-                if ((u64)row >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(21, row, N), item, 0);
-                    failed_2 = true;
-                    continue;
-                }
-                bool old_2 = (shrunk[k * ((i64)N | PADDED) + j] != 0);
-                shrunk[k * ((i64)N | PADDED) + j] = (shrunk[row * ((i64)N | PADDED) + j] != 0);
-                shrunk[k_3 * ((i64)N | PADDED) + j] = old_2;
-                if (j > k && (shrunk[k * ((i64)N | PADDED) + j] != 0)) {
-                    a[k * ((i64)N | PADDED) + j] = a[k * ((i64)N | PADDED) + j] * (T)128;
-                }
-            }
+            a[k_2 * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
+            a[k_3 * ((i64)N | PADDED) + j] = old;
         }
-        failed_2 = kg_across_or_bool(failed_2, partials);
-        if (failed_2) {
+        failed_4 = kg_across_or_bool(failed_4, partials);
+        if (failed_4) {
+            return KG_NO_FAULT;
+        }
+        if ((u64)k >= (u64)N) {
+            kg_report(slot, KG_BAD_INDEX(13, k, N), item, 0);
             return KG_NO_FAULT;
         }
         T pivot = a[k * ((i64)N | PADDED) + k];
+        bool failed_5 = false;
         kg_meet();
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
@@ -1155,12 +1733,21 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
                 continue;
             }
             if (i > k && pivot != (T)0) {
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(16, k, N), item, 0);
+                    failed_5 = true;
+                    continue;
+                }
                 a[i * ((i64)N | PADDED) + k] = kg_div_T(a[i * ((i64)N | PADDED) + k], pivot);
             }
         }
-        kg_meet();
+        failed_5 = kg_across_or_bool(failed_5, partials);
+        if (failed_5) {
+            return KG_NO_FAULT;
+        }
+        bool failed_6 = false;
 #if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
-        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) <= 2500
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
         #pragma unroll
 #endif
         for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
@@ -1175,7 +1762,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
                 busy = busy || (k < i && k < j);
             }
             if (busy) {
-#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 9 <= 2500
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 5 <= 2500
                 #pragma unroll
 #endif
                 for (i64 step = 0; step < RUN; step++) {
@@ -1186,39 +1773,303 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
                     i64 i = t / N;
                     i64 j = t % N;
                     if (k < i && k < j) {
-                        T next = a[i * ((i64)N | PADDED) + j] -
-                                a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
-                        if (kg_unlikely_bool(huge) &&
-                                ((shrunk[i * ((i64)N | PADDED) + j] != 0) || !kg_isfinite_T(next))) {
-                            next = kg_where_T((shrunk[i * ((i64)N | PADDED) + j] != 0), a[i * ((i64)N | PADDED) + j],
-                                    a[i * ((i64)N | PADDED) + j] / (T)128) -
-                                    a[i * ((i64)N | PADDED) + k] * (a[k * ((i64)N | PADDED) + j] / (T)128);
-                            shrunk[i * ((i64)N | PADDED) + j] = !kg_isfinite_T(next * (T)128);
-                            if (!(shrunk[i * ((i64)N | PADDED) + j] != 0)) {
-                                next *= (T)128;
-                            }
+                        if ((u64)k >= (u64)N) {
+                            kg_report(slot, KG_BAD_INDEX(19, k, N), item, 0);
+                            failed_6 = true;
+                            continue;
                         }
-                        a[i * ((i64)N | PADDED) + j] = next;
+                        a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
+                                a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
                     }
                 }
             }
         }
-    }
-    kg_meet();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * (1 + N / 2 + 2) <= 4000
-    #pragma unroll
-#endif
-    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
-        i64 j = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N % TEAM) != 0 && j >= N) {
-            continue;
+        failed_6 = kg_across_or_bool(failed_6, partials);
+        if (failed_6) {
+            return KG_NO_FAULT;
         }
-        i64 count = j + 1;
-#if N <= 128
+    }
+    if (k < N) {
+        i8 zero_2 = 0;
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
 #endif
-        for (i64 i = 0; i < count; i++) {
-            a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] * kg_div_T((T)1, scale.at[step]);
+        for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+            i64 i = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N * (i64)N % TEAM) != 0 && i >= ((i64)N * (i64)N)) {
+                continue;
+            }
+            steps[i / N * ((i64)N | PADDED) + i % N] = zero_2;
+        }
+        kg_meet();
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 9 <= 2500
+        #pragma unroll
+#endif
+        for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+            i64 t = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N * (i64)N % TEAM) != 0 && t >= ((i64)N * (i64)N)) {
+                continue;
+            }
+            wide_type w = widen_fn(a[t / N * ((i64)N | PADDED) + t % N], 0);
+            i64 k_2 = t / N;
+            i64 k_3 = t % N;
+            i64 k_4 = t / N;
+            i64 k_5 = t % N;
+            a[k_2 * ((i64)N | PADDED) + k_3] = w.digits;
+            steps[k_4 * ((i64)N | PADDED) + k_5] = w.steps;
+        }
+        kg_meet();
+        for (; k < N; k = kg_add_i64(k, 1)) {
+            wide_type pivot = {0};
+            if ((u64)k >= (u64)N) {
+                kg_report(slot, KG_BAD_INDEX(23, k, N), item, 0);
+                return KG_NO_FAULT;
+            }
+            pivot.digits = a[k * ((i64)N | PADDED) + k];
+            if ((u64)k >= (u64)N) {
+                kg_report(slot, KG_BAD_INDEX(23, k, N), item, 0);
+                return KG_NO_FAULT;
+            }
+            pivot.steps = steps[k * ((i64)N | PADDED) + k];
+            i64 row = k;
+            for (i64 i = kg_add_i64(k, 1); i < N; i++) {
+                wide_type other = {0};
+                if ((u64)i >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(24, i, N), item, 0);
+                    return KG_NO_FAULT;
+                }
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(24, k, N), item, 0);
+                    return KG_NO_FAULT;
+                }
+                other.digits = a[i * ((i64)N | PADDED) + k];
+                if ((u64)i >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(24, i, N), item, 0);
+                    return KG_NO_FAULT;
+                }
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(24, k, N), item, 0);
+                    return KG_NO_FAULT;
+                }
+                other.steps = steps[i * ((i64)N | PADDED) + k];
+                if (kg_gt_T(kg_abs_T(narrow_fn(other, (i32)pivot.steps)), kg_abs_T(pivot.digits))) {
+                    row = i;
+                    pivot = other;
+                }
+            }
+            if ((u64)k >= (u64)N) {
+                kg_report(slot, KG_BAD_INDEX(25, k, N), item, 0);
+                return KG_NO_FAULT;
+            }
+            if (lane == 0u) {
+                pivots[k] = (i32)row;
+            }
+            bool failed = false;
+            kg_meet();
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 12 <= 2500
+            #pragma unroll
+#endif
+            for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+                i64 j = (i64)(lane + (u32)(step * TEAM));
+                if (((i64)N % TEAM) != 0 && j >= N) {
+                    continue;
+                }
+                i64 k_2 = k;
+                if ((u64)k_2 >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(27, k_2, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                i64 k_3 = row;
+                if ((u64)k_3 >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(27, k_3, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                if ((u64)row >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(27, row, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(27, k, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                T old = a[k * ((i64)N | PADDED) + j];
+                a[k_2 * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
+                a[k_3 * ((i64)N | PADDED) + j] = old;
+                i64 k_4 = k;
+                if ((u64)k_4 >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(28, k_4, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                i64 k_5 = row;
+                if ((u64)k_5 >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(28, k_5, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                if ((u64)row >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(28, row, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(28, k, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                i8 old_2 = steps[k * ((i64)N | PADDED) + j];
+                steps[k_4 * ((i64)N | PADDED) + j] = steps[row * ((i64)N | PADDED) + j];
+                steps[k_5 * ((i64)N | PADDED) + j] = old_2;
+            }
+            failed = kg_across_or_bool(failed, partials);
+            if (failed) {
+                return KG_NO_FAULT;
+            }
+            bool failed_2 = false;
+#if (N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
+        (N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 10 + 1) <= 2500
+            #pragma unroll
+#endif
+            for (i64 run = 0; run < (((i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
+                bool busy = RUN == 1;
+                for (i64 step = 0; step < RUN; step++) {
+                    i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                    if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
+                        continue;
+                    }
+                    busy = busy || (i > k && pivot.digits != (T)0);
+                }
+                if (busy) {
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 10 <= 2500
+                    #pragma unroll
+#endif
+                    for (i64 step = 0; step < RUN; step++) {
+                        i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                        if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
+                            continue;
+                        }
+                        if (i > k && pivot.digits != (T)0) {
+                            wide_type value = {0};
+                            if ((u64)k >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(31, k, N), item, 0);
+                                failed_2 = true;
+                                continue;
+                            }
+                            value.digits = a[i * ((i64)N | PADDED) + k];
+                            if ((u64)k >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(31, k, N), item, 0);
+                                failed_2 = true;
+                                continue;
+                            }
+                            value.steps = steps[i * ((i64)N | PADDED) + k];
+                            wide_type w = quotient_fn(value, pivot);
+                            i64 k_2 = k;
+                            if ((u64)k_2 >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(32, k_2, N), item, 0);
+                                failed_2 = true;
+                                continue;
+                            }
+                            i64 k_3 = k;
+                            if ((u64)k_3 >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(32, k_3, N), item, 0);
+                                failed_2 = true;
+                                continue;
+                            }
+                            a[i * ((i64)N | PADDED) + k_2] = w.digits;
+                            steps[i * ((i64)N | PADDED) + k_3] = w.steps;
+                        }
+                    }
+                }
+            }
+            failed_2 = kg_across_or_bool(failed_2, partials);
+            if (failed_2) {
+                return KG_NO_FAULT;
+            }
+            bool failed_3 = false;
+#if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 16 + 1) <= 2500
+            #pragma unroll
+#endif
+            for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
+                bool busy = RUN == 1;
+                for (i64 step = 0; step < RUN; step++) {
+                    i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                    if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                        continue;
+                    }
+                    i64 i = t / N;
+                    i64 j = t % N;
+                    busy = busy || (k < i && k < j);
+                }
+                if (busy) {
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 16 <= 2500
+                    #pragma unroll
+#endif
+                    for (i64 step = 0; step < RUN; step++) {
+                        i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                        if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                            continue;
+                        }
+                        i64 i = t / N;
+                        i64 j = t % N;
+                        if (k < i && k < j) {
+                            wide_type value = {0};
+                            value.digits = a[i * ((i64)N | PADDED) + j];
+                            value.steps = steps[i * ((i64)N | PADDED) + j];
+                            wide_type value_2 = {0};
+                            if ((u64)k >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
+                                failed_3 = true;
+                                continue;
+                            }
+                            value_2.digits = a[i * ((i64)N | PADDED) + k];
+                            if ((u64)k >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
+                                failed_3 = true;
+                                continue;
+                            }
+                            value_2.steps = steps[i * ((i64)N | PADDED) + k];
+                            wide_type value_3 = {0};
+                            if ((u64)k >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
+                                failed_3 = true;
+                                continue;
+                            }
+                            value_3.digits = a[k * ((i64)N | PADDED) + j];
+                            if ((u64)k >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
+                                failed_3 = true;
+                                continue;
+                            }
+                            value_3.steps = steps[k * ((i64)N | PADDED) + j];
+                            wide_type w = lessProduct_fn(value, value_2, value_3);
+                            a[i * ((i64)N | PADDED) + j] = w.digits;
+                            steps[i * ((i64)N | PADDED) + j] = w.steps;
+                        }
+                    }
+                }
+            }
+            failed_3 = kg_across_or_bool(failed_3, partials);
+            if (failed_3) {
+                return KG_NO_FAULT;
+            }
+        }
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 6 <= 2500
+        #pragma unroll
+#endif
+        for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+            i64 t = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N * (i64)N % TEAM) != 0 && t >= ((i64)N * (i64)N)) {
+                continue;
+            }
+            wide_type value = {0};
+            value.digits = a[t / N * ((i64)N | PADDED) + t % N];
+            value.steps = steps[t / N * ((i64)N | PADDED) + t % N];
+            a[t / N * ((i64)N | PADDED) + t % N] = narrow_fn(value, 0);
         }
     }
     kg_meet();
@@ -1246,7 +2097,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
 }
 #elif KG_VARIANT == 1 && KG_PLAN == 2
 KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global T *a, __global i32 *pivots,
-        __global u8 *shrunk, __global T *scale, __global u64 *partials, u32 lane, __global u32 *slot, i64 item) {
+        __global i8 *steps, __global u64 *partials, u32 lane, __global u32 *slot, i64 item) {
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
 #endif
@@ -1268,115 +2119,12 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
         }
         pivots[i] = zero;
     }
-    bool zero_2 = false;
-#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
-    #pragma unroll
-#endif
-    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
-        i64 i = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N * (i64)N % TEAM) != 0 && i >= ((i64)N * (i64)N)) {
-            continue;
-        }
-        shrunk[i / N * ((i64)N | PADDED) + i % N] = zero_2;
-    }
-    T zero_3 = (T)0;
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
-    #pragma unroll
-#endif
-    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
-        i64 i = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N % TEAM) != 0 && i >= N) {
-            continue;
-        }
-        scale[i] = zero_3;
-    }
-    bool huge = false;
-    bool failed = false;
-    bool huge_part = false;
+    i64 k = 0;
     kg_meet();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * (1 + N + N + 5) <= 2500
-    #pragma unroll
-#endif
-    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
-        i64 j = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N % TEAM) != 0 && j >= N) {
-            continue;
-        }
+    for (; k < N; k = kg_add_i64(k, 1)) {
         T peak = (T)0;
-#if N <= 128
-        #pragma unroll
-#endif
-        for (i64 i = 0; i < N; i++) {
-            peak = kg_max_T(peak, kg_abs_T(a[i * ((i64)N | PADDED) + j]));
-        }
-        T result;
-        {
-            const kg_fault fault = raising_fn(peak, 1, &result);
-            if (fault.code) {
-                kg_report(slot, fault, item, 0);
-                failed = true;
-                continue;
-            }
-        }
-        scale[j] = result;
-#if N <= 128
-        #pragma unroll
-#endif
-        for (i64 i = 0; i < N; i++) {
-            a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] * scale[j];
-        }
-        huge_part = huge_part || !kg_isfinite_T(peak * (T)1.8446744e+19f);
-    }
-    failed = kg_across_or_bool(failed, partials);
-    if (failed) {
-        return KG_NO_FAULT;
-    }
-    huge_part = kg_across_or_bool(huge_part, partials);
-    huge = huge || huge_part;
-#if N <= 4 && N * ((N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 4 + 1) + (N + TEAM - 1) / TEAM * 3 + 1 + \
-        (N + TEAM - 1) / TEAM * 11 + 1 + (N + TEAM - 1) / TEAM * 3 + \
-        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) + 14) <= 500
-    #pragma unroll
-#endif
-    for (i64 k = 0; k < N; k++) {
-        kg_meet();
-        T peak = (T)0;
+        bool failed = false;
         T peak_part = -kg_inf_T();
-#if (N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
-        (N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 4 + 1) <= 2500
-        #pragma unroll
-#endif
-        for (i64 run = 0; run < (((i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
-            bool busy = RUN == 1;
-            for (i64 step = 0; step < RUN; step++) {
-                i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
-                if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
-                    continue;
-                }
-                busy = busy || i >= k;
-            }
-            if (busy) {
-#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 4 <= 2500
-                #pragma unroll
-#endif
-                for (i64 step = 0; step < RUN; step++) {
-                    i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
-                    if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
-                        continue;
-                    }
-                    if (i >= k) {
-                        if (huge && (shrunk[i * ((i64)N | PADDED) + k] != 0)) {
-                            a[i * ((i64)N | PADDED) + k] = a[i * ((i64)N | PADDED) + k] * (T)128;
-                        }
-                        peak_part = kg_max_T(peak_part, kg_abs_T(a[i * ((i64)N | PADDED) + k]));
-                    }
-                }
-            }
-        }
-        peak_part = kg_across_max_f64(peak_part, partials);
-        peak = kg_max_T(peak, peak_part);
-        i64 row = (i64)N - 1;
-        i64 row_part = 9223372036854775807;
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
 #endif
@@ -1385,17 +2133,101 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
             if (((i64)N % TEAM) != 0 && i >= N) {
                 continue;
             }
-            if (i >= k && !kg_lt_T(kg_abs_T(a[i * ((i64)N | PADDED) + k]), peak)) {
+            if (i >= k) {
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(3, k, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                peak_part = kg_max_T(peak_part, kg_abs_T(a[i * ((i64)N | PADDED) + k]));
+            }
+        }
+        failed = kg_across_or_bool(failed, partials);
+        if (failed) {
+            return KG_NO_FAULT;
+        }
+        peak_part = kg_across_max_f64(peak_part, partials);
+        peak = kg_max_T(peak, peak_part);
+        i64 row = (i64)N - 1;
+        bool failed_2 = false;
+        i64 row_part = 9223372036854775807;
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 5 <= 2500
+        #pragma unroll
+#endif
+        for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+            i64 i = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N % TEAM) != 0 && i >= N) {
+                continue;
+            }
+            bool holds = i >= k;
+            if (holds) {
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(5, k, N), item, 0);
+                    failed_2 = true;
+                    continue;
+                }
+                holds = !kg_lt_T(kg_abs_T(a[i * ((i64)N | PADDED) + k]), peak);
+            }
+            if (holds) {
                 row_part = kg_min_i64(row_part, i);
             }
         }
+        failed_2 = kg_across_or_bool(failed_2, partials);
+        if (failed_2) {
+            return KG_NO_FAULT;
+        }
         row_part = kg_across_min_i64(row_part, partials);
         row = kg_min_i64(row, row_part);
+        bool safe = true;
+        bool failed_3 = false;
+        bool safe_part = true;
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 8 <= 2500
+        #pragma unroll
+#endif
+        for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+            i64 i = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N % TEAM) != 0 && i >= N) {
+                continue;
+            }
+            bool holds = i < k;
+            if (!holds) {
+                if ((u64)row >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(8, row, N), item, 0);
+                    failed_3 = true;
+                    continue;
+                }
+                bool holds_2 = isSafe_fn(a[row * ((i64)N | PADDED) + i], (T)1);
+                if (holds_2) {
+                    if ((u64)k >= (u64)N) {
+                        kg_report(slot, KG_BAD_INDEX(8, k, N), item, 0);
+                        failed_3 = true;
+                        continue;
+                    }
+                    holds_2 = isSafe_fn(a[i * ((i64)N | PADDED) + k], peak);
+                }
+                holds = holds_2;
+            }
+            bool fits = holds;
+            safe_part = safe_part && fits;
+        }
+        failed_3 = kg_across_or_bool(failed_3, partials);
+        if (failed_3) {
+            return KG_NO_FAULT;
+        }
+        safe_part = kg_across_and_bool(safe_part, partials);
+        safe = safe && safe_part;
+        if (!safe) {
+            break;
+        }
+        if ((u64)k >= (u64)N) {
+            kg_report(slot, KG_BAD_INDEX(10, k, N), item, 0);
+            return KG_NO_FAULT;
+        }
         if (lane == 0u) {
             pivots[k] = (i32)row;
         }
-        bool failed_2 = false;
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 11 <= 2500
+        bool failed_4 = false;
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 7 <= 2500
         #pragma unroll
 #endif
         for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -1403,45 +2235,42 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
             if (((i64)N % TEAM) != 0 && j >= N) {
                 continue;
             }
-            i64 k_2 = row;
+            i64 k_2 = k;
             if ((u64)k_2 >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(19, k_2, N), item, 0);
-                failed_2 = true;
+                kg_report(slot, KG_BAD_INDEX(12, k_2, N), item, 0);
+                failed_4 = true;
+                continue;
+            }
+            i64 k_3 = row;
+            if ((u64)k_3 >= (u64)N) {
+                kg_report(slot, KG_BAD_INDEX(12, k_3, N), item, 0);
+                failed_4 = true;
                 continue;
             }
             if ((u64)row >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(19, row, N), item, 0);
-                failed_2 = true;
+                kg_report(slot, KG_BAD_INDEX(12, row, N), item, 0);
+                failed_4 = true;
+                continue;
+            }
+            if ((u64)k >= (u64)N) {
+                kg_report(slot, KG_BAD_INDEX(12, k, N), item, 0);
+                failed_4 = true;
                 continue;
             }
             T old = a[k * ((i64)N | PADDED) + j];
-            a[k * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
-            a[k_2 * ((i64)N | PADDED) + j] = old;
-            if (huge) {
-                i64 k_3 = row;
-                if ((u64)k_3 >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(21, k_3, N), item, 0);
-                    failed_2 = true;
-                    continue;
-                }
-                if ((u64)row >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(21, row, N), item, 0);
-                    failed_2 = true;
-                    continue;
-                }
-                bool old_2 = (shrunk[k * ((i64)N | PADDED) + j] != 0);
-                shrunk[k * ((i64)N | PADDED) + j] = (shrunk[row * ((i64)N | PADDED) + j] != 0);
-                shrunk[k_3 * ((i64)N | PADDED) + j] = old_2;
-                if (j > k && (shrunk[k * ((i64)N | PADDED) + j] != 0)) {
-                    a[k * ((i64)N | PADDED) + j] = a[k * ((i64)N | PADDED) + j] * (T)128;
-                }
-            }
+            a[k_2 * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
+            a[k_3 * ((i64)N | PADDED) + j] = old;
         }
-        failed_2 = kg_across_or_bool(failed_2, partials);
-        if (failed_2) {
+        failed_4 = kg_across_or_bool(failed_4, partials);
+        if (failed_4) {
+            return KG_NO_FAULT;
+        }
+        if ((u64)k >= (u64)N) {
+            kg_report(slot, KG_BAD_INDEX(13, k, N), item, 0);
             return KG_NO_FAULT;
         }
         T pivot = a[k * ((i64)N | PADDED) + k];
+        bool failed_5 = false;
         kg_meet();
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
@@ -1452,12 +2281,21 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
                 continue;
             }
             if (i > k && pivot != (T)0) {
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(16, k, N), item, 0);
+                    failed_5 = true;
+                    continue;
+                }
                 a[i * ((i64)N | PADDED) + k] = kg_div_T(a[i * ((i64)N | PADDED) + k], pivot);
             }
         }
-        kg_meet();
+        failed_5 = kg_across_or_bool(failed_5, partials);
+        if (failed_5) {
+            return KG_NO_FAULT;
+        }
+        bool failed_6 = false;
 #if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
-        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) <= 2500
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
         #pragma unroll
 #endif
         for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
@@ -1472,7 +2310,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
                 busy = busy || (k < i && k < j);
             }
             if (busy) {
-#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 9 <= 2500
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 5 <= 2500
                 #pragma unroll
 #endif
                 for (i64 step = 0; step < RUN; step++) {
@@ -1483,39 +2321,303 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
                     i64 i = t / N;
                     i64 j = t % N;
                     if (k < i && k < j) {
-                        T next = a[i * ((i64)N | PADDED) + j] -
-                                a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
-                        if (kg_unlikely_bool(huge) &&
-                                ((shrunk[i * ((i64)N | PADDED) + j] != 0) || !kg_isfinite_T(next))) {
-                            next = kg_where_T((shrunk[i * ((i64)N | PADDED) + j] != 0), a[i * ((i64)N | PADDED) + j],
-                                    a[i * ((i64)N | PADDED) + j] / (T)128) -
-                                    a[i * ((i64)N | PADDED) + k] * (a[k * ((i64)N | PADDED) + j] / (T)128);
-                            shrunk[i * ((i64)N | PADDED) + j] = !kg_isfinite_T(next * (T)128);
-                            if (!(shrunk[i * ((i64)N | PADDED) + j] != 0)) {
-                                next *= (T)128;
-                            }
+                        if ((u64)k >= (u64)N) {
+                            kg_report(slot, KG_BAD_INDEX(19, k, N), item, 0);
+                            failed_6 = true;
+                            continue;
                         }
-                        a[i * ((i64)N | PADDED) + j] = next;
+                        a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
+                                a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
                     }
                 }
             }
         }
-    }
-    kg_meet();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * (1 + N / 2 + 2) <= 2500
-    #pragma unroll
-#endif
-    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
-        i64 j = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N % TEAM) != 0 && j >= N) {
-            continue;
+        failed_6 = kg_across_or_bool(failed_6, partials);
+        if (failed_6) {
+            return KG_NO_FAULT;
         }
-        i64 count = j + 1;
-#if N <= 128
+    }
+    if (k < N) {
+        i8 zero_2 = 0;
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
 #endif
-        for (i64 i = 0; i < count; i++) {
-            a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] * kg_div_T((T)1, scale[j]);
+        for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+            i64 i = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N * (i64)N % TEAM) != 0 && i >= ((i64)N * (i64)N)) {
+                continue;
+            }
+            steps[i / N * ((i64)N | PADDED) + i % N] = zero_2;
+        }
+        kg_meet();
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 9 <= 2500
+        #pragma unroll
+#endif
+        for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+            i64 t = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N * (i64)N % TEAM) != 0 && t >= ((i64)N * (i64)N)) {
+                continue;
+            }
+            wide_type w = widen_fn(a[t / N * ((i64)N | PADDED) + t % N], 0);
+            i64 k_2 = t / N;
+            i64 k_3 = t % N;
+            i64 k_4 = t / N;
+            i64 k_5 = t % N;
+            a[k_2 * ((i64)N | PADDED) + k_3] = w.digits;
+            steps[k_4 * ((i64)N | PADDED) + k_5] = w.steps;
+        }
+        kg_meet();
+        for (; k < N; k = kg_add_i64(k, 1)) {
+            wide_type pivot = {0};
+            if ((u64)k >= (u64)N) {
+                kg_report(slot, KG_BAD_INDEX(23, k, N), item, 0);
+                return KG_NO_FAULT;
+            }
+            pivot.digits = a[k * ((i64)N | PADDED) + k];
+            if ((u64)k >= (u64)N) {
+                kg_report(slot, KG_BAD_INDEX(23, k, N), item, 0);
+                return KG_NO_FAULT;
+            }
+            pivot.steps = steps[k * ((i64)N | PADDED) + k];
+            i64 row = k;
+            for (i64 i = kg_add_i64(k, 1); i < N; i++) {
+                wide_type other = {0};
+                if ((u64)i >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(24, i, N), item, 0);
+                    return KG_NO_FAULT;
+                }
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(24, k, N), item, 0);
+                    return KG_NO_FAULT;
+                }
+                other.digits = a[i * ((i64)N | PADDED) + k];
+                if ((u64)i >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(24, i, N), item, 0);
+                    return KG_NO_FAULT;
+                }
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(24, k, N), item, 0);
+                    return KG_NO_FAULT;
+                }
+                other.steps = steps[i * ((i64)N | PADDED) + k];
+                if (kg_gt_T(kg_abs_T(narrow_fn(other, (i32)pivot.steps)), kg_abs_T(pivot.digits))) {
+                    row = i;
+                    pivot = other;
+                }
+            }
+            if ((u64)k >= (u64)N) {
+                kg_report(slot, KG_BAD_INDEX(25, k, N), item, 0);
+                return KG_NO_FAULT;
+            }
+            if (lane == 0u) {
+                pivots[k] = (i32)row;
+            }
+            bool failed = false;
+            kg_meet();
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 12 <= 2500
+            #pragma unroll
+#endif
+            for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+                i64 j = (i64)(lane + (u32)(step * TEAM));
+                if (((i64)N % TEAM) != 0 && j >= N) {
+                    continue;
+                }
+                i64 k_2 = k;
+                if ((u64)k_2 >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(27, k_2, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                i64 k_3 = row;
+                if ((u64)k_3 >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(27, k_3, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                if ((u64)row >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(27, row, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(27, k, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                T old = a[k * ((i64)N | PADDED) + j];
+                a[k_2 * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
+                a[k_3 * ((i64)N | PADDED) + j] = old;
+                i64 k_4 = k;
+                if ((u64)k_4 >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(28, k_4, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                i64 k_5 = row;
+                if ((u64)k_5 >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(28, k_5, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                if ((u64)row >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(28, row, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(28, k, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                i8 old_2 = steps[k * ((i64)N | PADDED) + j];
+                steps[k_4 * ((i64)N | PADDED) + j] = steps[row * ((i64)N | PADDED) + j];
+                steps[k_5 * ((i64)N | PADDED) + j] = old_2;
+            }
+            failed = kg_across_or_bool(failed, partials);
+            if (failed) {
+                return KG_NO_FAULT;
+            }
+            bool failed_2 = false;
+#if (N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
+        (N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 10 + 1) <= 2500
+            #pragma unroll
+#endif
+            for (i64 run = 0; run < (((i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
+                bool busy = RUN == 1;
+                for (i64 step = 0; step < RUN; step++) {
+                    i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                    if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
+                        continue;
+                    }
+                    busy = busy || (i > k && pivot.digits != (T)0);
+                }
+                if (busy) {
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 10 <= 2500
+                    #pragma unroll
+#endif
+                    for (i64 step = 0; step < RUN; step++) {
+                        i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                        if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
+                            continue;
+                        }
+                        if (i > k && pivot.digits != (T)0) {
+                            wide_type value = {0};
+                            if ((u64)k >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(31, k, N), item, 0);
+                                failed_2 = true;
+                                continue;
+                            }
+                            value.digits = a[i * ((i64)N | PADDED) + k];
+                            if ((u64)k >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(31, k, N), item, 0);
+                                failed_2 = true;
+                                continue;
+                            }
+                            value.steps = steps[i * ((i64)N | PADDED) + k];
+                            wide_type w = quotient_fn(value, pivot);
+                            i64 k_2 = k;
+                            if ((u64)k_2 >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(32, k_2, N), item, 0);
+                                failed_2 = true;
+                                continue;
+                            }
+                            i64 k_3 = k;
+                            if ((u64)k_3 >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(32, k_3, N), item, 0);
+                                failed_2 = true;
+                                continue;
+                            }
+                            a[i * ((i64)N | PADDED) + k_2] = w.digits;
+                            steps[i * ((i64)N | PADDED) + k_3] = w.steps;
+                        }
+                    }
+                }
+            }
+            failed_2 = kg_across_or_bool(failed_2, partials);
+            if (failed_2) {
+                return KG_NO_FAULT;
+            }
+            bool failed_3 = false;
+#if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 16 + 1) <= 2500
+            #pragma unroll
+#endif
+            for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
+                bool busy = RUN == 1;
+                for (i64 step = 0; step < RUN; step++) {
+                    i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                    if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                        continue;
+                    }
+                    i64 i = t / N;
+                    i64 j = t % N;
+                    busy = busy || (k < i && k < j);
+                }
+                if (busy) {
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 16 <= 2500
+                    #pragma unroll
+#endif
+                    for (i64 step = 0; step < RUN; step++) {
+                        i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                        if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                            continue;
+                        }
+                        i64 i = t / N;
+                        i64 j = t % N;
+                        if (k < i && k < j) {
+                            wide_type value = {0};
+                            value.digits = a[i * ((i64)N | PADDED) + j];
+                            value.steps = steps[i * ((i64)N | PADDED) + j];
+                            wide_type value_2 = {0};
+                            if ((u64)k >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
+                                failed_3 = true;
+                                continue;
+                            }
+                            value_2.digits = a[i * ((i64)N | PADDED) + k];
+                            if ((u64)k >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
+                                failed_3 = true;
+                                continue;
+                            }
+                            value_2.steps = steps[i * ((i64)N | PADDED) + k];
+                            wide_type value_3 = {0};
+                            if ((u64)k >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
+                                failed_3 = true;
+                                continue;
+                            }
+                            value_3.digits = a[k * ((i64)N | PADDED) + j];
+                            if ((u64)k >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
+                                failed_3 = true;
+                                continue;
+                            }
+                            value_3.steps = steps[k * ((i64)N | PADDED) + j];
+                            wide_type w = lessProduct_fn(value, value_2, value_3);
+                            a[i * ((i64)N | PADDED) + j] = w.digits;
+                            steps[i * ((i64)N | PADDED) + j] = w.steps;
+                        }
+                    }
+                }
+            }
+            failed_3 = kg_across_or_bool(failed_3, partials);
+            if (failed_3) {
+                return KG_NO_FAULT;
+            }
+        }
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 6 <= 2500
+        #pragma unroll
+#endif
+        for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+            i64 t = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N * (i64)N % TEAM) != 0 && t >= ((i64)N * (i64)N)) {
+                continue;
+            }
+            wide_type value = {0};
+            value.digits = a[t / N * ((i64)N | PADDED) + t % N];
+            value.steps = steps[t / N * ((i64)N | PADDED) + t % N];
+            a[t / N * ((i64)N | PADDED) + t % N] = narrow_fn(value, 0);
         }
     }
     kg_meet();
@@ -1557,11 +2659,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void LU_teams(__glob
     const u32 team = TEAMS > 1 ? (u32)thread / TEAM : 0, lane = (u32)thread % TEAM;
     __local T *a_2_array = (__local T *)(memory + START_0) + team * ROOM_0;
     __local i32 *pivots_2_array = (__local i32 *)(memory + START_1) + team * ROOM_1;
-    __local u8 *shrunk_array = (__local u8 *)(memory + START_2) + team * ROOM_2;
+    __local i8 *steps_array = (__local i8 *)(memory + START_2) + team * ROOM_2;
     __local u64 *partials_array = (__local u64 *)(memory + START_3) + team * ROOM_3;
     const i64 item = (i64)get_group_id(0) * TEAMS + team;
     if (TEAMS > 1 && item >= items) return;
-    kg_report(fault, item_fn(&a_buf[item * (N * N)], &pivots_buf[item * N], a_2_array, pivots_2_array, shrunk_array,
+    kg_report(fault, item_fn(&a_buf[item * (N * N)], &pivots_buf[item * N], a_2_array, pivots_2_array, steps_array,
             partials_array, lane, fault, item), item, 0);
 }
 #elif KG_PLAN == 2
@@ -1580,12 +2682,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void LU_teams(__glob
     const u32 team = TEAMS > 1 ? (u32)thread / TEAM : 0, lane = (u32)thread % TEAM;
     __global T *a_2_array = (__global T *)(memory + START_0) + team * ROOM_0;
     __global i32 *pivots_2_array = (__global i32 *)(memory + START_1) + team * ROOM_1;
-    __global u8 *shrunk_array = (__global u8 *)(memory + START_2) + team * ROOM_2;
-    __global T *scale_array = (__global T *)(memory + START_3) + team * ROOM_3;
-    __global u64 *partials_array = (__global u64 *)(memory + START_4) + team * ROOM_4;
+    __global i8 *steps_array = (__global i8 *)(memory + START_2) + team * ROOM_2;
+    __global u64 *partials_array = (__global u64 *)(memory + START_3) + team * ROOM_3;
     for (i64 item = get_group_id(0); item < items; item += get_num_groups(0)) {
-        kg_report(fault, item_fn(&a_buf[item * (N * N)], &pivots_buf[item * N], a_2_array, pivots_2_array, shrunk_array,
-                scale_array, partials_array, lane, fault, item), item, 0);
+        kg_report(fault, item_fn(&a_buf[item * (N * N)], &pivots_buf[item * N], a_2_array, pivots_2_array, steps_array,
+                partials_array, lane, fault, item), item, 0);
         kg_meet();
     }
 }

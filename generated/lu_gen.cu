@@ -34,6 +34,7 @@
 #define KG_UNROLL _Pragma("unroll")
 typedef int i32;
 typedef long long i64;
+typedef signed char i8;
 typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long long u64;
@@ -65,22 +66,15 @@ KG_INLINE void kg_meet(void) {
     else if (TEAM > 1) __syncwarp(kg_lanes());
 }
 
-KG_INLINE T kg_abs_T(T x) { return fabs(x); }
 KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
-KG_INLINE i64 kg_ilogb_T(T x) { return ilogb(x); }
-KG_INLINE T kg_ldexp_T(T x, i32 exponent) { return ldexp(x, exponent); }
-KG_INLINE i64 kg_max_i64(i64 a, i64 b) { return a > b ? a : b; }
-KG_INLINE i64 kg_min_i64(i64 a, i64 b) { return a < b ? a : b; }
-KG_INLINE i64 kg_sub_i64(i64 a, i64 b) { return (i64)((u64)a - (u64)b); }
 
 KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
     const kg_fault fault = {code, index, length};
     return fault;
 }
 
-#define KG_ZERO_DIVISOR(site) kg_failure((site) * 4u + 2, 0, 0)
-KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
-#define KG_NO_FAULT kg_failure(0, 0, 0)
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
+KG_INLINE T kg_abs_T(T x) { return fabs(x); }
 
 // Gives each thread the merge of the whole team's values, in a fixed order. The team meets in it.
 KG_INLINE bool kg_across_or_bool(bool value, u64 *words) {
@@ -106,6 +100,9 @@ KG_INLINE bool kg_across_or_bool(bool value, u64 *words) {
     return value;
 }
 
+#define KG_NO_FAULT kg_failure(0, 0, 0)
+KG_INLINE i64 kg_min_i64(i64 a, i64 b) { return a < b ? a : b; }
+
 // Gives each thread the merge of the whole team's values, in a fixed order. The team meets in it.
 KG_INLINE i64 kg_across_min_i64(i64 value, u64 *words) {
 #if TEAM > 1
@@ -128,10 +125,41 @@ KG_INLINE i64 kg_across_min_i64(i64 value, u64 *words) {
     return value;
 }
 
-#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
+// Gives each thread the merge of the whole team's values, in a fixed order. The team meets in it.
+KG_INLINE bool kg_across_and_bool(bool value, u64 *words) {
+#if TEAM > 1
+    const bool decisive = false & true;
+    if (TEAM > 32) return (bool)__syncthreads_or(value == decisive) == decisive;
+    u8 *slots = (u8 *)words;
+    const int thread = threadIdx.x;
+    KG_UNROLL for (int step = 1; step < KG_MIN(TEAM, 32); step *= 2) {
+        const bool other = __shfl_xor_sync(kg_lanes(), value, step);
+        value = value & other;
+    }
+    if (TEAM > 32 && thread % 32 == 0) slots[thread / 32] = value;
+    kg_meet();
+    if (TEAM <= 32) return value;
+    value = slots[thread % SLOTS];
+    KG_UNROLL for (int step = 1; step < SLOTS; step *= 2) {
+        const bool other = __shfl_xor_sync(kg_lanes(), value, step);
+        value = value & other;
+    }
+    kg_meet();
+#endif
+    return value;
+}
+
+KG_INLINE i32 kg_add_i32(i32 a, i32 b) { return (i32)((u32)a + (u32)b); }
+KG_INLINE i32 kg_sub_i32(i32 a, i32 b) { return (i32)((u32)a - (u32)b); }
+KG_INLINE i32 kg_where_i32(bool c, i32 a, i32 b) { return c ? a : b; }
+KG_INLINE i32 kg_min_i32(i32 a, i32 b) { return a < b ? a : b; }
+KG_INLINE i32 kg_max_i32(i32 a, i32 b) { return a > b ? a : b; }
+KG_INLINE i32 kg_abs_i32(i32 x) { return x < 0 ? kg_sub_i32(0, x) : x; }
+KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
 
 #if KG_VARIANT == 0
 KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 KG_INLINE u32 kg_bits_T(T x) { return __float_as_uint(x); }
 
 // As in Go, NaN is passed on, and -0 is less than 0.
@@ -145,7 +173,6 @@ KG_INLINE T kg_max_T(T a, T b) {
 #endif
 }
 
-KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 KG_INLINE float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
 KG_INLINE u32 kg_bits_f32(float x) { return __float_as_uint(x); }
 
@@ -195,8 +222,16 @@ KG_INLINE bool kg_lt_T(float a, float b) {
 
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
 KG_INLINE T kg_div_T(T a, T b) { return __fdiv_rn(a, b); }
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+KG_INLINE bool kg_gt_T(float a, float b) {
+    u32 holds;
+    asm("set.gt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+}
 #elif KG_VARIANT == 1
 KG_INLINE T kg_frombits_T(u64 x) { return __longlong_as_double(x); }
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
 KG_INLINE u64 kg_bits_T(T x) { return __double_as_longlong(x); }
 
 // As in Go, NaN is passed on, and -0 is less than 0.
@@ -205,7 +240,6 @@ KG_INLINE T kg_max_T(T a, T b) {
     return a > b || a != a ? a : a == b ? tie : b;
 }
 
-KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
 KG_INLINE double kg_frombits_f64(u64 x) { return __longlong_as_double(x); }
 KG_INLINE u64 kg_bits_f64(double x) { return __double_as_longlong(x); }
 
@@ -245,42 +279,53 @@ KG_INLINE bool kg_lt_T(double a, double b) { return a < b; }
 
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
 KG_INLINE T kg_div_T(T a, T b) { return __ddiv_rn(a, b); }
+
+KG_INLINE bool kg_gt_T(double a, double b) { return a > b; }
 #endif
 
 KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
 
-#if KG_PLAN != 2
-typedef struct { T at[(N + TEAM - 1) / TEAM]; } T_array_type;
-#endif
+typedef struct { T digits; i8 steps; } wide_type;
 
-KG_INLINE T ldexp_fn(T x, i64 exponent) {
-    return kg_ldexp_T(x, (i32)kg_max_i64(-4096, kg_min_i64(exponent, 4096)));
-}
-
-KG_INLINE void frexp_fn(T x, T *out, i64 *out_2) {
-    if (x == (T)0 || !kg_isfinite_T(x)) {
-        *out = x;
-        *out_2 = 0;
-        return;
+KG_INLINE wide_type widen_fn(T digits, i32 steps) {
+    for (; kg_abs_T(digits) >= (T)4.2949673e+09f && kg_isfinite_T(digits); steps = kg_add_i32(steps, 1)) {
+        digits *= (T)2.3283064e-10f;
     }
-    i64 exponent = kg_add_i64(kg_ilogb_T(x), 1);
-    *out = ldexp_fn(x, kg_sub_i64(0, exponent));
-    *out_2 = exponent;
-    return;
+    for (; kg_lt_T(kg_abs_T(digits), (T)1) && digits != (T)0; steps = kg_sub_i32(steps, 1)) {
+        digits *= (T)4.2949673e+09f;
+    }
+    wide_type value = {};
+    value.digits = digits;
+    value.steps = (i8)kg_where_i32(digits == (T)0, -128, kg_min_i32(kg_max_i32(steps, -128), 127));
+    return value;
 }
 
-KG_INLINE kg_fault raising_fn(T x, i64 power, T *out) {
-    T result;
-    i64 exponent;
-    frexp_fn(x, &result, &exponent);
-    if (power == 0) return KG_ZERO_DIVISOR(1);
-    *out = kg_where_T(kg_isfinite_T(x),
-            ldexp_fn((T)1, kg_min_i64(kg_max_i64(kg_sub_i64(60, exponent), 0) / power, 120)), (T)1);
-    return KG_NO_FAULT;
+KG_INLINE T narrow_fn(wide_type w, i32 steps) {
+    for (i32 n = kg_abs_i32(kg_sub_i32((i32)w.steps, steps)); (n > 0 && w.digits != (T)0) && kg_isfinite_T(w.digits);
+            n = kg_sub_i32(n, 1)) {
+        w.digits *= kg_where_T((i32)w.steps > steps, (T)4.2949673e+09f, (T)2.3283064e-10f);
+    }
+    return w.digits;
 }
 
-#if KG_VARIANT == 0 && KG_PLAN != 2
-KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u8 *shrunk, u64 *partials, u32 lane, u32 *slot,
+KG_INLINE wide_type quotient_fn(wide_type a, wide_type b) {
+    return widen_fn(kg_div_T(a.digits, b.digits), (i32)a.steps - (i32)b.steps);
+}
+
+KG_INLINE wide_type lessProduct_fn(wide_type c, wide_type a, wide_type b) {
+    i32 steps = kg_max_i32((i32)c.steps, (i32)a.steps + (i32)b.steps);
+    return widen_fn(fma(-narrow_fn(a, steps - (i32)b.steps), b.digits, narrow_fn(c, steps)), steps);
+}
+
+#if KG_VARIANT == 0
+KG_INLINE bool isSafe_fn(T x, T unit) {
+    T value = (T)1.3421773e+08f;
+    T margin = value;
+    T ratio = kg_div_T(x, unit);
+    return x == (T)0 || (ratio * ratio * kg_div_T((T)1, margin) > (T)0 && kg_isfinite_T(ratio * margin));
+}
+
+KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, i8 *steps, u64 *partials, u32 lane, u32 *slot,
         i64 item) {
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
@@ -303,105 +348,12 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u8 *shr
         }
         pivots[i] = zero;
     }
-    bool zero_2 = false;
-#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
-    #pragma unroll
-#endif
-    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
-        i64 i = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N * (i64)N % TEAM) != 0 && i >= ((i64)N * (i64)N)) {
-            continue;
-        }
-        shrunk[i / N * ((i64)N | PADDED) + i % N] = zero_2;
-    }
-    T_array_type scale = {};
-    bool huge = false;
-    bool failed = false;
-    bool huge_part = false;
+    i64 k = 0;
     kg_meet();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * (1 + N + N + 5) <= 4000
-    #pragma unroll
-#endif
-    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
-        i64 j = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N % TEAM) != 0 && j >= N) {
-            continue;
-        }
+    for (; k < N; k = kg_add_i64(k, 1)) {
         T peak = (T)0;
-#if N <= 128
-        #pragma unroll
-#endif
-        for (i64 i = 0; i < N; i++) {
-            peak = kg_max_T(peak, kg_abs_T(a[i * ((i64)N | PADDED) + j]));
-        }
-        T result;
-        {
-            const kg_fault fault = raising_fn(peak, 1, &result);
-            if (fault.code) {
-                kg_report(slot, fault, item, 0);
-                failed = true;
-                continue;
-            }
-        }
-        scale.at[step] = result;
-#if N <= 128
-        #pragma unroll
-#endif
-        for (i64 i = 0; i < N; i++) {
-            a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] * scale.at[step];
-        }
-        huge_part = huge_part || !kg_isfinite_T(peak * (T)1.8446744e+19f);
-    }
-    failed = kg_across_or_bool(failed, partials);
-    if (failed) {
-        return KG_NO_FAULT;
-    }
-    huge_part = kg_across_or_bool(huge_part, partials);
-    huge = huge || huge_part;
-#if N <= 4 && N * ((N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 4 + 1) + (N + TEAM - 1) / TEAM * 3 + 1 + \
-        (N + TEAM - 1) / TEAM * 11 + 1 + (N + TEAM - 1) / TEAM * 3 + \
-        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) + 14) <= 500
-    #pragma unroll
-#endif
-    for (i64 k = 0; k < N; k++) {
-        kg_meet();
-        T peak = (T)0;
+        bool failed = false;
         T peak_part = -kg_inf_T();
-#if (N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
-        (N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 4 + 1) <= 2500
-        #pragma unroll
-#endif
-        for (i64 run = 0; run < (((i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
-            bool busy = RUN == 1;
-            for (i64 step = 0; step < RUN; step++) {
-                i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
-                if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
-                    continue;
-                }
-                busy = busy || i >= k;
-            }
-            if (busy) {
-#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 4 <= 2500
-                #pragma unroll
-#endif
-                for (i64 step = 0; step < RUN; step++) {
-                    i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
-                    if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
-                        continue;
-                    }
-                    if (i >= k) {
-                        if (huge && (shrunk[i * ((i64)N | PADDED) + k] != 0)) {
-                            a[i * ((i64)N | PADDED) + k] = a[i * ((i64)N | PADDED) + k] * (T)128;
-                        }
-                        peak_part = kg_max_T(peak_part, kg_abs_T(a[i * ((i64)N | PADDED) + k]));
-                    }
-                }
-            }
-        }
-        peak_part = kg_across_max_f32(peak_part, partials);
-        peak = kg_max_T(peak, peak_part);
-        i64 row = (i64)N - 1;
-        i64 row_part = 9223372036854775807;
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
 #endif
@@ -410,17 +362,101 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u8 *shr
             if (((i64)N % TEAM) != 0 && i >= N) {
                 continue;
             }
-            if (i >= k && !kg_lt_T(kg_abs_T(a[i * ((i64)N | PADDED) + k]), peak)) {
+            if (i >= k) {
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(3, k, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                peak_part = kg_max_T(peak_part, kg_abs_T(a[i * ((i64)N | PADDED) + k]));
+            }
+        }
+        failed = kg_across_or_bool(failed, partials);
+        if (failed) {
+            return KG_NO_FAULT;
+        }
+        peak_part = kg_across_max_f32(peak_part, partials);
+        peak = kg_max_T(peak, peak_part);
+        i64 row = (i64)N - 1;
+        bool failed_2 = false;
+        i64 row_part = 9223372036854775807;
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 5 <= 2500
+        #pragma unroll
+#endif
+        for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+            i64 i = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N % TEAM) != 0 && i >= N) {
+                continue;
+            }
+            bool holds = i >= k;
+            if (holds) {
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(5, k, N), item, 0);
+                    failed_2 = true;
+                    continue;
+                }
+                holds = !kg_lt_T(kg_abs_T(a[i * ((i64)N | PADDED) + k]), peak);
+            }
+            if (holds) {
                 row_part = kg_min_i64(row_part, i);
             }
         }
+        failed_2 = kg_across_or_bool(failed_2, partials);
+        if (failed_2) {
+            return KG_NO_FAULT;
+        }
         row_part = kg_across_min_i64(row_part, partials);
         row = kg_min_i64(row, row_part);
+        bool safe = true;
+        bool failed_3 = false;
+        bool safe_part = true;
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 8 <= 2500
+        #pragma unroll
+#endif
+        for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+            i64 i = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N % TEAM) != 0 && i >= N) {
+                continue;
+            }
+            bool holds = i < k;
+            if (!holds) {
+                if ((u64)row >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(8, row, N), item, 0);
+                    failed_3 = true;
+                    continue;
+                }
+                bool holds_2 = isSafe_fn(a[row * ((i64)N | PADDED) + i], (T)1);
+                if (holds_2) {
+                    if ((u64)k >= (u64)N) {
+                        kg_report(slot, KG_BAD_INDEX(8, k, N), item, 0);
+                        failed_3 = true;
+                        continue;
+                    }
+                    holds_2 = isSafe_fn(a[i * ((i64)N | PADDED) + k], peak);
+                }
+                holds = holds_2;
+            }
+            bool fits = holds;
+            safe_part = safe_part && fits;
+        }
+        failed_3 = kg_across_or_bool(failed_3, partials);
+        if (failed_3) {
+            return KG_NO_FAULT;
+        }
+        safe_part = kg_across_and_bool(safe_part, partials);
+        safe = safe && safe_part;
+        if (!safe) {
+            break;
+        }
+        if ((u64)k >= (u64)N) {
+            kg_report(slot, KG_BAD_INDEX(10, k, N), item, 0);
+            return KG_NO_FAULT;
+        }
         if (lane == 0u) {
             pivots[k] = (i32)row;
         }
-        bool failed_2 = false;
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 11 <= 2500
+        bool failed_4 = false;
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 7 <= 2500
         #pragma unroll
 #endif
         for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -428,45 +464,42 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u8 *shr
             if (((i64)N % TEAM) != 0 && j >= N) {
                 continue;
             }
-            i64 k_2 = row;
+            i64 k_2 = k;
             if ((u64)k_2 >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(19, k_2, N), item, 0);
-                failed_2 = true;
+                kg_report(slot, KG_BAD_INDEX(12, k_2, N), item, 0);
+                failed_4 = true;
+                continue;
+            }
+            i64 k_3 = row;
+            if ((u64)k_3 >= (u64)N) {
+                kg_report(slot, KG_BAD_INDEX(12, k_3, N), item, 0);
+                failed_4 = true;
                 continue;
             }
             if ((u64)row >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(19, row, N), item, 0);
-                failed_2 = true;
+                kg_report(slot, KG_BAD_INDEX(12, row, N), item, 0);
+                failed_4 = true;
+                continue;
+            }
+            if ((u64)k >= (u64)N) {
+                kg_report(slot, KG_BAD_INDEX(12, k, N), item, 0);
+                failed_4 = true;
                 continue;
             }
             T old = a[k * ((i64)N | PADDED) + j];
-            a[k * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
-            a[k_2 * ((i64)N | PADDED) + j] = old;
-            if (huge) {
-                i64 k_3 = row;
-                if ((u64)k_3 >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(21, k_3, N), item, 0);
-                    failed_2 = true;
-                    continue;
-                }
-                if ((u64)row >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(21, row, N), item, 0);
-                    failed_2 = true;
-                    continue;
-                }
-                bool old_2 = (shrunk[k * ((i64)N | PADDED) + j] != 0);
-                shrunk[k * ((i64)N | PADDED) + j] = (shrunk[row * ((i64)N | PADDED) + j] != 0);
-                shrunk[k_3 * ((i64)N | PADDED) + j] = old_2;
-                if (j > k && (shrunk[k * ((i64)N | PADDED) + j] != 0)) {
-                    a[k * ((i64)N | PADDED) + j] = a[k * ((i64)N | PADDED) + j] * (T)128;
-                }
-            }
+            a[k_2 * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
+            a[k_3 * ((i64)N | PADDED) + j] = old;
         }
-        failed_2 = kg_across_or_bool(failed_2, partials);
-        if (failed_2) {
+        failed_4 = kg_across_or_bool(failed_4, partials);
+        if (failed_4) {
+            return KG_NO_FAULT;
+        }
+        if ((u64)k >= (u64)N) {
+            kg_report(slot, KG_BAD_INDEX(13, k, N), item, 0);
             return KG_NO_FAULT;
         }
         T pivot = a[k * ((i64)N | PADDED) + k];
+        bool failed_5 = false;
         kg_meet();
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
@@ -477,12 +510,21 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u8 *shr
                 continue;
             }
             if (i > k && pivot != (T)0) {
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(16, k, N), item, 0);
+                    failed_5 = true;
+                    continue;
+                }
                 a[i * ((i64)N | PADDED) + k] = kg_div_T(a[i * ((i64)N | PADDED) + k], pivot);
             }
         }
-        kg_meet();
+        failed_5 = kg_across_or_bool(failed_5, partials);
+        if (failed_5) {
+            return KG_NO_FAULT;
+        }
+        bool failed_6 = false;
 #if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
-        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) <= 2500
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
         #pragma unroll
 #endif
         for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
@@ -497,7 +539,7 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u8 *shr
                 busy = busy || (k < i && k < j);
             }
             if (busy) {
-#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 9 <= 2500
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 5 <= 2500
                 #pragma unroll
 #endif
                 for (i64 step = 0; step < RUN; step++) {
@@ -508,39 +550,303 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u8 *shr
                     i64 i = t / N;
                     i64 j = t % N;
                     if (k < i && k < j) {
-                        T next = a[i * ((i64)N | PADDED) + j] -
-                                a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
-                        if (kg_unlikely_bool(huge) &&
-                                ((shrunk[i * ((i64)N | PADDED) + j] != 0) || !kg_isfinite_T(next))) {
-                            next = kg_where_T((shrunk[i * ((i64)N | PADDED) + j] != 0), a[i * ((i64)N | PADDED) + j],
-                                    a[i * ((i64)N | PADDED) + j] / (T)128) -
-                                    a[i * ((i64)N | PADDED) + k] * (a[k * ((i64)N | PADDED) + j] / (T)128);
-                            shrunk[i * ((i64)N | PADDED) + j] = !kg_isfinite_T(next * (T)128);
-                            if (!(shrunk[i * ((i64)N | PADDED) + j] != 0)) {
-                                next *= (T)128;
-                            }
+                        if ((u64)k >= (u64)N) {
+                            kg_report(slot, KG_BAD_INDEX(19, k, N), item, 0);
+                            failed_6 = true;
+                            continue;
                         }
-                        a[i * ((i64)N | PADDED) + j] = next;
+                        a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
+                                a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
                     }
                 }
             }
         }
-    }
-    kg_meet();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * (1 + N / 2 + 2) <= 4000
-    #pragma unroll
-#endif
-    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
-        i64 j = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N % TEAM) != 0 && j >= N) {
-            continue;
+        failed_6 = kg_across_or_bool(failed_6, partials);
+        if (failed_6) {
+            return KG_NO_FAULT;
         }
-        i64 count = j + 1;
-#if N <= 128
+    }
+    if (k < N) {
+        i8 zero_2 = 0;
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
 #endif
-        for (i64 i = 0; i < count; i++) {
-            a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] * kg_div_T((T)1, scale.at[step]);
+        for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+            i64 i = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N * (i64)N % TEAM) != 0 && i >= ((i64)N * (i64)N)) {
+                continue;
+            }
+            steps[i / N * ((i64)N | PADDED) + i % N] = zero_2;
+        }
+        kg_meet();
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 9 <= 2500
+        #pragma unroll
+#endif
+        for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+            i64 t = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N * (i64)N % TEAM) != 0 && t >= ((i64)N * (i64)N)) {
+                continue;
+            }
+            wide_type w = widen_fn(a[t / N * ((i64)N | PADDED) + t % N], 0);
+            i64 k_2 = t / N;
+            i64 k_3 = t % N;
+            i64 k_4 = t / N;
+            i64 k_5 = t % N;
+            a[k_2 * ((i64)N | PADDED) + k_3] = w.digits;
+            steps[k_4 * ((i64)N | PADDED) + k_5] = w.steps;
+        }
+        kg_meet();
+        for (; k < N; k = kg_add_i64(k, 1)) {
+            wide_type pivot = {};
+            if ((u64)k >= (u64)N) {
+                kg_report(slot, KG_BAD_INDEX(23, k, N), item, 0);
+                return KG_NO_FAULT;
+            }
+            pivot.digits = a[k * ((i64)N | PADDED) + k];
+            if ((u64)k >= (u64)N) {
+                kg_report(slot, KG_BAD_INDEX(23, k, N), item, 0);
+                return KG_NO_FAULT;
+            }
+            pivot.steps = steps[k * ((i64)N | PADDED) + k];
+            i64 row = k;
+            for (i64 i = kg_add_i64(k, 1); i < N; i++) {
+                wide_type other = {};
+                if ((u64)i >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(24, i, N), item, 0);
+                    return KG_NO_FAULT;
+                }
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(24, k, N), item, 0);
+                    return KG_NO_FAULT;
+                }
+                other.digits = a[i * ((i64)N | PADDED) + k];
+                if ((u64)i >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(24, i, N), item, 0);
+                    return KG_NO_FAULT;
+                }
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(24, k, N), item, 0);
+                    return KG_NO_FAULT;
+                }
+                other.steps = steps[i * ((i64)N | PADDED) + k];
+                if (kg_gt_T(kg_abs_T(narrow_fn(other, (i32)pivot.steps)), kg_abs_T(pivot.digits))) {
+                    row = i;
+                    pivot = other;
+                }
+            }
+            if ((u64)k >= (u64)N) {
+                kg_report(slot, KG_BAD_INDEX(25, k, N), item, 0);
+                return KG_NO_FAULT;
+            }
+            if (lane == 0u) {
+                pivots[k] = (i32)row;
+            }
+            bool failed = false;
+            kg_meet();
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 12 <= 2500
+            #pragma unroll
+#endif
+            for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+                i64 j = (i64)(lane + (u32)(step * TEAM));
+                if (((i64)N % TEAM) != 0 && j >= N) {
+                    continue;
+                }
+                i64 k_2 = k;
+                if ((u64)k_2 >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(27, k_2, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                i64 k_3 = row;
+                if ((u64)k_3 >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(27, k_3, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                if ((u64)row >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(27, row, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(27, k, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                T old = a[k * ((i64)N | PADDED) + j];
+                a[k_2 * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
+                a[k_3 * ((i64)N | PADDED) + j] = old;
+                i64 k_4 = k;
+                if ((u64)k_4 >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(28, k_4, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                i64 k_5 = row;
+                if ((u64)k_5 >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(28, k_5, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                if ((u64)row >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(28, row, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(28, k, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                i8 old_2 = steps[k * ((i64)N | PADDED) + j];
+                steps[k_4 * ((i64)N | PADDED) + j] = steps[row * ((i64)N | PADDED) + j];
+                steps[k_5 * ((i64)N | PADDED) + j] = old_2;
+            }
+            failed = kg_across_or_bool(failed, partials);
+            if (failed) {
+                return KG_NO_FAULT;
+            }
+            bool failed_2 = false;
+#if (N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
+        (N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 10 + 1) <= 2500
+            #pragma unroll
+#endif
+            for (i64 run = 0; run < (((i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
+                bool busy = RUN == 1;
+                for (i64 step = 0; step < RUN; step++) {
+                    i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                    if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
+                        continue;
+                    }
+                    busy = busy || (i > k && pivot.digits != (T)0);
+                }
+                if (busy) {
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 10 <= 2500
+                    #pragma unroll
+#endif
+                    for (i64 step = 0; step < RUN; step++) {
+                        i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                        if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
+                            continue;
+                        }
+                        if (i > k && pivot.digits != (T)0) {
+                            wide_type value = {};
+                            if ((u64)k >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(31, k, N), item, 0);
+                                failed_2 = true;
+                                continue;
+                            }
+                            value.digits = a[i * ((i64)N | PADDED) + k];
+                            if ((u64)k >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(31, k, N), item, 0);
+                                failed_2 = true;
+                                continue;
+                            }
+                            value.steps = steps[i * ((i64)N | PADDED) + k];
+                            wide_type w = quotient_fn(value, pivot);
+                            i64 k_2 = k;
+                            if ((u64)k_2 >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(32, k_2, N), item, 0);
+                                failed_2 = true;
+                                continue;
+                            }
+                            i64 k_3 = k;
+                            if ((u64)k_3 >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(32, k_3, N), item, 0);
+                                failed_2 = true;
+                                continue;
+                            }
+                            a[i * ((i64)N | PADDED) + k_2] = w.digits;
+                            steps[i * ((i64)N | PADDED) + k_3] = w.steps;
+                        }
+                    }
+                }
+            }
+            failed_2 = kg_across_or_bool(failed_2, partials);
+            if (failed_2) {
+                return KG_NO_FAULT;
+            }
+            bool failed_3 = false;
+#if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 16 + 1) <= 2500
+            #pragma unroll
+#endif
+            for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
+                bool busy = RUN == 1;
+                for (i64 step = 0; step < RUN; step++) {
+                    i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                    if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                        continue;
+                    }
+                    i64 i = t / N;
+                    i64 j = t % N;
+                    busy = busy || (k < i && k < j);
+                }
+                if (busy) {
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 16 <= 2500
+                    #pragma unroll
+#endif
+                    for (i64 step = 0; step < RUN; step++) {
+                        i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                        if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                            continue;
+                        }
+                        i64 i = t / N;
+                        i64 j = t % N;
+                        if (k < i && k < j) {
+                            wide_type value = {};
+                            value.digits = a[i * ((i64)N | PADDED) + j];
+                            value.steps = steps[i * ((i64)N | PADDED) + j];
+                            wide_type value_2 = {};
+                            if ((u64)k >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
+                                failed_3 = true;
+                                continue;
+                            }
+                            value_2.digits = a[i * ((i64)N | PADDED) + k];
+                            if ((u64)k >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
+                                failed_3 = true;
+                                continue;
+                            }
+                            value_2.steps = steps[i * ((i64)N | PADDED) + k];
+                            wide_type value_3 = {};
+                            if ((u64)k >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
+                                failed_3 = true;
+                                continue;
+                            }
+                            value_3.digits = a[k * ((i64)N | PADDED) + j];
+                            if ((u64)k >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
+                                failed_3 = true;
+                                continue;
+                            }
+                            value_3.steps = steps[k * ((i64)N | PADDED) + j];
+                            wide_type w = lessProduct_fn(value, value_2, value_3);
+                            a[i * ((i64)N | PADDED) + j] = w.digits;
+                            steps[i * ((i64)N | PADDED) + j] = w.steps;
+                        }
+                    }
+                }
+            }
+            failed_3 = kg_across_or_bool(failed_3, partials);
+            if (failed_3) {
+                return KG_NO_FAULT;
+            }
+        }
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 6 <= 2500
+        #pragma unroll
+#endif
+        for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+            i64 t = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N * (i64)N % TEAM) != 0 && t >= ((i64)N * (i64)N)) {
+                continue;
+            }
+            wide_type value = {};
+            value.digits = a[t / N * ((i64)N | PADDED) + t % N];
+            value.steps = steps[t / N * ((i64)N | PADDED) + t % N];
+            a[t / N * ((i64)N | PADDED) + t % N] = narrow_fn(value, 0);
         }
     }
     kg_meet();
@@ -566,305 +872,15 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u8 *shr
     }
     return KG_NO_FAULT;
 }
-#elif KG_VARIANT == 0 && KG_PLAN == 2
-KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u8 *shrunk, T *scale, u64 *partials, u32 lane,
-        u32 *slot, i64 item) {
-#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
-    #pragma unroll
-#endif
-    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
-        i64 i = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N * (i64)N % TEAM) != 0 && i >= ((i64)N * (i64)N)) {
-            continue;
-        }
-        a[i / N * ((i64)N | PADDED) + i % N] = a_row[i];
-    }
-    i32 zero = 0;
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
-    #pragma unroll
-#endif
-    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
-        i64 i = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N % TEAM) != 0 && i >= N) {
-            continue;
-        }
-        pivots[i] = zero;
-    }
-    bool zero_2 = false;
-#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
-    #pragma unroll
-#endif
-    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
-        i64 i = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N * (i64)N % TEAM) != 0 && i >= ((i64)N * (i64)N)) {
-            continue;
-        }
-        shrunk[i / N * ((i64)N | PADDED) + i % N] = zero_2;
-    }
-    T zero_3 = (T)0;
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
-    #pragma unroll
-#endif
-    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
-        i64 i = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N % TEAM) != 0 && i >= N) {
-            continue;
-        }
-        scale[i] = zero_3;
-    }
-    bool huge = false;
-    bool failed = false;
-    bool huge_part = false;
-    kg_meet();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * (1 + N + N + 5) <= 2500
-    #pragma unroll
-#endif
-    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
-        i64 j = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N % TEAM) != 0 && j >= N) {
-            continue;
-        }
-        T peak = (T)0;
-#if N <= 128
-        #pragma unroll
-#endif
-        for (i64 i = 0; i < N; i++) {
-            peak = kg_max_T(peak, kg_abs_T(a[i * ((i64)N | PADDED) + j]));
-        }
-        T result;
-        {
-            const kg_fault fault = raising_fn(peak, 1, &result);
-            if (fault.code) {
-                kg_report(slot, fault, item, 0);
-                failed = true;
-                continue;
-            }
-        }
-        scale[j] = result;
-#if N <= 128
-        #pragma unroll
-#endif
-        for (i64 i = 0; i < N; i++) {
-            a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] * scale[j];
-        }
-        huge_part = huge_part || !kg_isfinite_T(peak * (T)1.8446744e+19f);
-    }
-    failed = kg_across_or_bool(failed, partials);
-    if (failed) {
-        return KG_NO_FAULT;
-    }
-    huge_part = kg_across_or_bool(huge_part, partials);
-    huge = huge || huge_part;
-#if N <= 4 && N * ((N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 4 + 1) + (N + TEAM - 1) / TEAM * 3 + 1 + \
-        (N + TEAM - 1) / TEAM * 11 + 1 + (N + TEAM - 1) / TEAM * 3 + \
-        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) + 14) <= 500
-    #pragma unroll
-#endif
-    for (i64 k = 0; k < N; k++) {
-        kg_meet();
-        T peak = (T)0;
-        T peak_part = -kg_inf_T();
-#if (N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
-        (N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 4 + 1) <= 2500
-        #pragma unroll
-#endif
-        for (i64 run = 0; run < (((i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
-            bool busy = RUN == 1;
-            for (i64 step = 0; step < RUN; step++) {
-                i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
-                if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
-                    continue;
-                }
-                busy = busy || i >= k;
-            }
-            if (busy) {
-#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 4 <= 2500
-                #pragma unroll
-#endif
-                for (i64 step = 0; step < RUN; step++) {
-                    i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
-                    if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
-                        continue;
-                    }
-                    if (i >= k) {
-                        if (huge && (shrunk[i * ((i64)N | PADDED) + k] != 0)) {
-                            a[i * ((i64)N | PADDED) + k] = a[i * ((i64)N | PADDED) + k] * (T)128;
-                        }
-                        peak_part = kg_max_T(peak_part, kg_abs_T(a[i * ((i64)N | PADDED) + k]));
-                    }
-                }
-            }
-        }
-        peak_part = kg_across_max_f32(peak_part, partials);
-        peak = kg_max_T(peak, peak_part);
-        i64 row = (i64)N - 1;
-        i64 row_part = 9223372036854775807;
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
-        #pragma unroll
-#endif
-        for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
-            i64 i = (i64)(lane + (u32)(step * TEAM));
-            if (((i64)N % TEAM) != 0 && i >= N) {
-                continue;
-            }
-            if (i >= k && !kg_lt_T(kg_abs_T(a[i * ((i64)N | PADDED) + k]), peak)) {
-                row_part = kg_min_i64(row_part, i);
-            }
-        }
-        row_part = kg_across_min_i64(row_part, partials);
-        row = kg_min_i64(row, row_part);
-        if (lane == 0u) {
-            pivots[k] = (i32)row;
-        }
-        bool failed_2 = false;
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 11 <= 2500
-        #pragma unroll
-#endif
-        for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
-            i64 j = (i64)(lane + (u32)(step * TEAM));
-            if (((i64)N % TEAM) != 0 && j >= N) {
-                continue;
-            }
-            i64 k_2 = row;
-            if ((u64)k_2 >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(19, k_2, N), item, 0);
-                failed_2 = true;
-                continue;
-            }
-            if ((u64)row >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(19, row, N), item, 0);
-                failed_2 = true;
-                continue;
-            }
-            T old = a[k * ((i64)N | PADDED) + j];
-            a[k * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
-            a[k_2 * ((i64)N | PADDED) + j] = old;
-            if (huge) {
-                i64 k_3 = row;
-                if ((u64)k_3 >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(21, k_3, N), item, 0);
-                    failed_2 = true;
-                    continue;
-                }
-                if ((u64)row >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(21, row, N), item, 0);
-                    failed_2 = true;
-                    continue;
-                }
-                bool old_2 = (shrunk[k * ((i64)N | PADDED) + j] != 0);
-                shrunk[k * ((i64)N | PADDED) + j] = (shrunk[row * ((i64)N | PADDED) + j] != 0);
-                shrunk[k_3 * ((i64)N | PADDED) + j] = old_2;
-                if (j > k && (shrunk[k * ((i64)N | PADDED) + j] != 0)) {
-                    a[k * ((i64)N | PADDED) + j] = a[k * ((i64)N | PADDED) + j] * (T)128;
-                }
-            }
-        }
-        failed_2 = kg_across_or_bool(failed_2, partials);
-        if (failed_2) {
-            return KG_NO_FAULT;
-        }
-        T pivot = a[k * ((i64)N | PADDED) + k];
-        kg_meet();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
-        #pragma unroll
-#endif
-        for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
-            i64 i = (i64)(lane + (u32)(step * TEAM));
-            if (((i64)N % TEAM) != 0 && i >= N) {
-                continue;
-            }
-            if (i > k && pivot != (T)0) {
-                a[i * ((i64)N | PADDED) + k] = kg_div_T(a[i * ((i64)N | PADDED) + k], pivot);
-            }
-        }
-        kg_meet();
-#if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
-        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) <= 2500
-        #pragma unroll
-#endif
-        for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
-            bool busy = RUN == 1;
-            for (i64 step = 0; step < RUN; step++) {
-                i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
-                if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
-                    continue;
-                }
-                i64 i = t / N;
-                i64 j = t % N;
-                busy = busy || (k < i && k < j);
-            }
-            if (busy) {
-#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 9 <= 2500
-                #pragma unroll
-#endif
-                for (i64 step = 0; step < RUN; step++) {
-                    i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
-                    if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
-                        continue;
-                    }
-                    i64 i = t / N;
-                    i64 j = t % N;
-                    if (k < i && k < j) {
-                        T next = a[i * ((i64)N | PADDED) + j] -
-                                a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
-                        if (kg_unlikely_bool(huge) &&
-                                ((shrunk[i * ((i64)N | PADDED) + j] != 0) || !kg_isfinite_T(next))) {
-                            next = kg_where_T((shrunk[i * ((i64)N | PADDED) + j] != 0), a[i * ((i64)N | PADDED) + j],
-                                    a[i * ((i64)N | PADDED) + j] / (T)128) -
-                                    a[i * ((i64)N | PADDED) + k] * (a[k * ((i64)N | PADDED) + j] / (T)128);
-                            shrunk[i * ((i64)N | PADDED) + j] = !kg_isfinite_T(next * (T)128);
-                            if (!(shrunk[i * ((i64)N | PADDED) + j] != 0)) {
-                                next *= (T)128;
-                            }
-                        }
-                        a[i * ((i64)N | PADDED) + j] = next;
-                    }
-                }
-            }
-        }
-    }
-    kg_meet();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * (1 + N / 2 + 2) <= 2500
-    #pragma unroll
-#endif
-    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
-        i64 j = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N % TEAM) != 0 && j >= N) {
-            continue;
-        }
-        i64 count = j + 1;
-#if N <= 128
-        #pragma unroll
-#endif
-        for (i64 i = 0; i < count; i++) {
-            a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] * kg_div_T((T)1, scale[j]);
-        }
-    }
-    kg_meet();
-#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
-    #pragma unroll
-#endif
-    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
-        i64 i = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N * (i64)N % TEAM) != 0 && i >= ((i64)N * (i64)N)) {
-            continue;
-        }
-        a_row[i] = a[i / N * ((i64)N | PADDED) + i % N];
-    }
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
-    #pragma unroll
-#endif
-    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
-        i64 i = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N % TEAM) != 0 && i >= N) {
-            continue;
-        }
-        pivots_row[i] = pivots[i];
-    }
-    return KG_NO_FAULT;
+#elif KG_VARIANT == 1
+KG_INLINE bool isSafe_fn(T x, T unit) {
+    T value = (T)7.2057594e+16f;
+    T margin = value;
+    T ratio = kg_div_T(x, unit);
+    return x == (T)0 || (ratio * ratio * kg_div_T((T)1, margin) > (T)0 && kg_isfinite_T(ratio * margin));
 }
-#elif KG_VARIANT == 1 && KG_PLAN != 2
-KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u8 *shrunk, u64 *partials, u32 lane, u32 *slot,
+
+KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, i8 *steps, u64 *partials, u32 lane, u32 *slot,
         i64 item) {
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
     #pragma unroll
@@ -887,105 +903,12 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u8 *shr
         }
         pivots[i] = zero;
     }
-    bool zero_2 = false;
-#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
-    #pragma unroll
-#endif
-    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
-        i64 i = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N * (i64)N % TEAM) != 0 && i >= ((i64)N * (i64)N)) {
-            continue;
-        }
-        shrunk[i / N * ((i64)N | PADDED) + i % N] = zero_2;
-    }
-    T_array_type scale = {};
-    bool huge = false;
-    bool failed = false;
-    bool huge_part = false;
+    i64 k = 0;
     kg_meet();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * (1 + N + N + 5) <= 4000
-    #pragma unroll
-#endif
-    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
-        i64 j = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N % TEAM) != 0 && j >= N) {
-            continue;
-        }
+    for (; k < N; k = kg_add_i64(k, 1)) {
         T peak = (T)0;
-#if N <= 128
-        #pragma unroll
-#endif
-        for (i64 i = 0; i < N; i++) {
-            peak = kg_max_T(peak, kg_abs_T(a[i * ((i64)N | PADDED) + j]));
-        }
-        T result;
-        {
-            const kg_fault fault = raising_fn(peak, 1, &result);
-            if (fault.code) {
-                kg_report(slot, fault, item, 0);
-                failed = true;
-                continue;
-            }
-        }
-        scale.at[step] = result;
-#if N <= 128
-        #pragma unroll
-#endif
-        for (i64 i = 0; i < N; i++) {
-            a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] * scale.at[step];
-        }
-        huge_part = huge_part || !kg_isfinite_T(peak * (T)1.8446744e+19f);
-    }
-    failed = kg_across_or_bool(failed, partials);
-    if (failed) {
-        return KG_NO_FAULT;
-    }
-    huge_part = kg_across_or_bool(huge_part, partials);
-    huge = huge || huge_part;
-#if N <= 4 && N * ((N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 4 + 1) + (N + TEAM - 1) / TEAM * 3 + 1 + \
-        (N + TEAM - 1) / TEAM * 11 + 1 + (N + TEAM - 1) / TEAM * 3 + \
-        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) + 14) <= 500
-    #pragma unroll
-#endif
-    for (i64 k = 0; k < N; k++) {
-        kg_meet();
-        T peak = (T)0;
+        bool failed = false;
         T peak_part = -kg_inf_T();
-#if (N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
-        (N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 4 + 1) <= 2500
-        #pragma unroll
-#endif
-        for (i64 run = 0; run < (((i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
-            bool busy = RUN == 1;
-            for (i64 step = 0; step < RUN; step++) {
-                i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
-                if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
-                    continue;
-                }
-                busy = busy || i >= k;
-            }
-            if (busy) {
-#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 4 <= 2500
-                #pragma unroll
-#endif
-                for (i64 step = 0; step < RUN; step++) {
-                    i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
-                    if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
-                        continue;
-                    }
-                    if (i >= k) {
-                        if (huge && (shrunk[i * ((i64)N | PADDED) + k] != 0)) {
-                            a[i * ((i64)N | PADDED) + k] = a[i * ((i64)N | PADDED) + k] * (T)128;
-                        }
-                        peak_part = kg_max_T(peak_part, kg_abs_T(a[i * ((i64)N | PADDED) + k]));
-                    }
-                }
-            }
-        }
-        peak_part = kg_across_max_f64(peak_part, partials);
-        peak = kg_max_T(peak, peak_part);
-        i64 row = (i64)N - 1;
-        i64 row_part = 9223372036854775807;
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
 #endif
@@ -994,17 +917,101 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u8 *shr
             if (((i64)N % TEAM) != 0 && i >= N) {
                 continue;
             }
-            if (i >= k && !kg_lt_T(kg_abs_T(a[i * ((i64)N | PADDED) + k]), peak)) {
+            if (i >= k) {
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(3, k, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                peak_part = kg_max_T(peak_part, kg_abs_T(a[i * ((i64)N | PADDED) + k]));
+            }
+        }
+        failed = kg_across_or_bool(failed, partials);
+        if (failed) {
+            return KG_NO_FAULT;
+        }
+        peak_part = kg_across_max_f64(peak_part, partials);
+        peak = kg_max_T(peak, peak_part);
+        i64 row = (i64)N - 1;
+        bool failed_2 = false;
+        i64 row_part = 9223372036854775807;
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 5 <= 2500
+        #pragma unroll
+#endif
+        for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+            i64 i = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N % TEAM) != 0 && i >= N) {
+                continue;
+            }
+            bool holds = i >= k;
+            if (holds) {
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(5, k, N), item, 0);
+                    failed_2 = true;
+                    continue;
+                }
+                holds = !kg_lt_T(kg_abs_T(a[i * ((i64)N | PADDED) + k]), peak);
+            }
+            if (holds) {
                 row_part = kg_min_i64(row_part, i);
             }
         }
+        failed_2 = kg_across_or_bool(failed_2, partials);
+        if (failed_2) {
+            return KG_NO_FAULT;
+        }
         row_part = kg_across_min_i64(row_part, partials);
         row = kg_min_i64(row, row_part);
+        bool safe = true;
+        bool failed_3 = false;
+        bool safe_part = true;
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 8 <= 2500
+        #pragma unroll
+#endif
+        for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+            i64 i = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N % TEAM) != 0 && i >= N) {
+                continue;
+            }
+            bool holds = i < k;
+            if (!holds) {
+                if ((u64)row >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(8, row, N), item, 0);
+                    failed_3 = true;
+                    continue;
+                }
+                bool holds_2 = isSafe_fn(a[row * ((i64)N | PADDED) + i], (T)1);
+                if (holds_2) {
+                    if ((u64)k >= (u64)N) {
+                        kg_report(slot, KG_BAD_INDEX(8, k, N), item, 0);
+                        failed_3 = true;
+                        continue;
+                    }
+                    holds_2 = isSafe_fn(a[i * ((i64)N | PADDED) + k], peak);
+                }
+                holds = holds_2;
+            }
+            bool fits = holds;
+            safe_part = safe_part && fits;
+        }
+        failed_3 = kg_across_or_bool(failed_3, partials);
+        if (failed_3) {
+            return KG_NO_FAULT;
+        }
+        safe_part = kg_across_and_bool(safe_part, partials);
+        safe = safe && safe_part;
+        if (!safe) {
+            break;
+        }
+        if ((u64)k >= (u64)N) {
+            kg_report(slot, KG_BAD_INDEX(10, k, N), item, 0);
+            return KG_NO_FAULT;
+        }
         if (lane == 0u) {
             pivots[k] = (i32)row;
         }
-        bool failed_2 = false;
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 11 <= 2500
+        bool failed_4 = false;
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 7 <= 2500
         #pragma unroll
 #endif
         for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -1012,45 +1019,42 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u8 *shr
             if (((i64)N % TEAM) != 0 && j >= N) {
                 continue;
             }
-            i64 k_2 = row;
+            i64 k_2 = k;
             if ((u64)k_2 >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(19, k_2, N), item, 0);
-                failed_2 = true;
+                kg_report(slot, KG_BAD_INDEX(12, k_2, N), item, 0);
+                failed_4 = true;
+                continue;
+            }
+            i64 k_3 = row;
+            if ((u64)k_3 >= (u64)N) {
+                kg_report(slot, KG_BAD_INDEX(12, k_3, N), item, 0);
+                failed_4 = true;
                 continue;
             }
             if ((u64)row >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(19, row, N), item, 0);
-                failed_2 = true;
+                kg_report(slot, KG_BAD_INDEX(12, row, N), item, 0);
+                failed_4 = true;
+                continue;
+            }
+            if ((u64)k >= (u64)N) {
+                kg_report(slot, KG_BAD_INDEX(12, k, N), item, 0);
+                failed_4 = true;
                 continue;
             }
             T old = a[k * ((i64)N | PADDED) + j];
-            a[k * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
-            a[k_2 * ((i64)N | PADDED) + j] = old;
-            if (huge) {
-                i64 k_3 = row;
-                if ((u64)k_3 >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(21, k_3, N), item, 0);
-                    failed_2 = true;
-                    continue;
-                }
-                if ((u64)row >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(21, row, N), item, 0);
-                    failed_2 = true;
-                    continue;
-                }
-                bool old_2 = (shrunk[k * ((i64)N | PADDED) + j] != 0);
-                shrunk[k * ((i64)N | PADDED) + j] = (shrunk[row * ((i64)N | PADDED) + j] != 0);
-                shrunk[k_3 * ((i64)N | PADDED) + j] = old_2;
-                if (j > k && (shrunk[k * ((i64)N | PADDED) + j] != 0)) {
-                    a[k * ((i64)N | PADDED) + j] = a[k * ((i64)N | PADDED) + j] * (T)128;
-                }
-            }
+            a[k_2 * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
+            a[k_3 * ((i64)N | PADDED) + j] = old;
         }
-        failed_2 = kg_across_or_bool(failed_2, partials);
-        if (failed_2) {
+        failed_4 = kg_across_or_bool(failed_4, partials);
+        if (failed_4) {
+            return KG_NO_FAULT;
+        }
+        if ((u64)k >= (u64)N) {
+            kg_report(slot, KG_BAD_INDEX(13, k, N), item, 0);
             return KG_NO_FAULT;
         }
         T pivot = a[k * ((i64)N | PADDED) + k];
+        bool failed_5 = false;
         kg_meet();
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
@@ -1061,12 +1065,21 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u8 *shr
                 continue;
             }
             if (i > k && pivot != (T)0) {
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(16, k, N), item, 0);
+                    failed_5 = true;
+                    continue;
+                }
                 a[i * ((i64)N | PADDED) + k] = kg_div_T(a[i * ((i64)N | PADDED) + k], pivot);
             }
         }
-        kg_meet();
+        failed_5 = kg_across_or_bool(failed_5, partials);
+        if (failed_5) {
+            return KG_NO_FAULT;
+        }
+        bool failed_6 = false;
 #if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
-        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) <= 2500
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
         #pragma unroll
 #endif
         for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
@@ -1081,7 +1094,7 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u8 *shr
                 busy = busy || (k < i && k < j);
             }
             if (busy) {
-#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 9 <= 2500
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 5 <= 2500
                 #pragma unroll
 #endif
                 for (i64 step = 0; step < RUN; step++) {
@@ -1092,295 +1105,229 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u8 *shr
                     i64 i = t / N;
                     i64 j = t % N;
                     if (k < i && k < j) {
-                        T next = a[i * ((i64)N | PADDED) + j] -
-                                a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
-                        if (kg_unlikely_bool(huge) &&
-                                ((shrunk[i * ((i64)N | PADDED) + j] != 0) || !kg_isfinite_T(next))) {
-                            next = kg_where_T((shrunk[i * ((i64)N | PADDED) + j] != 0), a[i * ((i64)N | PADDED) + j],
-                                    a[i * ((i64)N | PADDED) + j] / (T)128) -
-                                    a[i * ((i64)N | PADDED) + k] * (a[k * ((i64)N | PADDED) + j] / (T)128);
-                            shrunk[i * ((i64)N | PADDED) + j] = !kg_isfinite_T(next * (T)128);
-                            if (!(shrunk[i * ((i64)N | PADDED) + j] != 0)) {
-                                next *= (T)128;
-                            }
+                        if ((u64)k >= (u64)N) {
+                            kg_report(slot, KG_BAD_INDEX(19, k, N), item, 0);
+                            failed_6 = true;
+                            continue;
                         }
-                        a[i * ((i64)N | PADDED) + j] = next;
+                        a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
+                                a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
                     }
                 }
             }
         }
-    }
-    kg_meet();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * (1 + N / 2 + 2) <= 4000
-    #pragma unroll
-#endif
-    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
-        i64 j = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N % TEAM) != 0 && j >= N) {
-            continue;
+        failed_6 = kg_across_or_bool(failed_6, partials);
+        if (failed_6) {
+            return KG_NO_FAULT;
         }
-        i64 count = j + 1;
-#if N <= 128
+    }
+    if (k < N) {
+        i8 zero_2 = 0;
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
 #endif
-        for (i64 i = 0; i < count; i++) {
-            a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] * kg_div_T((T)1, scale.at[step]);
-        }
-    }
-    kg_meet();
-#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
-    #pragma unroll
-#endif
-    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
-        i64 i = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N * (i64)N % TEAM) != 0 && i >= ((i64)N * (i64)N)) {
-            continue;
-        }
-        a_row[i] = a[i / N * ((i64)N | PADDED) + i % N];
-    }
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
-    #pragma unroll
-#endif
-    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
-        i64 i = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N % TEAM) != 0 && i >= N) {
-            continue;
-        }
-        pivots_row[i] = pivots[i];
-    }
-    return KG_NO_FAULT;
-}
-#elif KG_VARIANT == 1 && KG_PLAN == 2
-KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u8 *shrunk, T *scale, u64 *partials, u32 lane,
-        u32 *slot, i64 item) {
-#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
-    #pragma unroll
-#endif
-    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
-        i64 i = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N * (i64)N % TEAM) != 0 && i >= ((i64)N * (i64)N)) {
-            continue;
-        }
-        a[i / N * ((i64)N | PADDED) + i % N] = a_row[i];
-    }
-    i32 zero = 0;
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
-    #pragma unroll
-#endif
-    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
-        i64 i = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N % TEAM) != 0 && i >= N) {
-            continue;
-        }
-        pivots[i] = zero;
-    }
-    bool zero_2 = false;
-#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
-    #pragma unroll
-#endif
-    for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
-        i64 i = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N * (i64)N % TEAM) != 0 && i >= ((i64)N * (i64)N)) {
-            continue;
-        }
-        shrunk[i / N * ((i64)N | PADDED) + i % N] = zero_2;
-    }
-    T zero_3 = (T)0;
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
-    #pragma unroll
-#endif
-    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
-        i64 i = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N % TEAM) != 0 && i >= N) {
-            continue;
-        }
-        scale[i] = zero_3;
-    }
-    bool huge = false;
-    bool failed = false;
-    bool huge_part = false;
-    kg_meet();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * (1 + N + N + 5) <= 2500
-    #pragma unroll
-#endif
-    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
-        i64 j = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N % TEAM) != 0 && j >= N) {
-            continue;
-        }
-        T peak = (T)0;
-#if N <= 128
-        #pragma unroll
-#endif
-        for (i64 i = 0; i < N; i++) {
-            peak = kg_max_T(peak, kg_abs_T(a[i * ((i64)N | PADDED) + j]));
-        }
-        T result;
-        {
-            const kg_fault fault = raising_fn(peak, 1, &result);
-            if (fault.code) {
-                kg_report(slot, fault, item, 0);
-                failed = true;
+        for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+            i64 i = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N * (i64)N % TEAM) != 0 && i >= ((i64)N * (i64)N)) {
                 continue;
             }
+            steps[i / N * ((i64)N | PADDED) + i % N] = zero_2;
         }
-        scale[j] = result;
-#if N <= 128
-        #pragma unroll
-#endif
-        for (i64 i = 0; i < N; i++) {
-            a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] * scale[j];
-        }
-        huge_part = huge_part || !kg_isfinite_T(peak * (T)1.8446744e+19f);
-    }
-    failed = kg_across_or_bool(failed, partials);
-    if (failed) {
-        return KG_NO_FAULT;
-    }
-    huge_part = kg_across_or_bool(huge_part, partials);
-    huge = huge || huge_part;
-#if N <= 4 && N * ((N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 4 + 1) + (N + TEAM - 1) / TEAM * 3 + 1 + \
-        (N + TEAM - 1) / TEAM * 11 + 1 + (N + TEAM - 1) / TEAM * 3 + \
-        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) + 14) <= 500
-    #pragma unroll
-#endif
-    for (i64 k = 0; k < N; k++) {
         kg_meet();
-        T peak = (T)0;
-        T peak_part = -kg_inf_T();
-#if (N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
-        (N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 4 + 1) <= 2500
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 9 <= 2500
         #pragma unroll
 #endif
-        for (i64 run = 0; run < (((i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
-            bool busy = RUN == 1;
-            for (i64 step = 0; step < RUN; step++) {
-                i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
-                if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
+        for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+            i64 t = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N * (i64)N % TEAM) != 0 && t >= ((i64)N * (i64)N)) {
+                continue;
+            }
+            wide_type w = widen_fn(a[t / N * ((i64)N | PADDED) + t % N], 0);
+            i64 k_2 = t / N;
+            i64 k_3 = t % N;
+            i64 k_4 = t / N;
+            i64 k_5 = t % N;
+            a[k_2 * ((i64)N | PADDED) + k_3] = w.digits;
+            steps[k_4 * ((i64)N | PADDED) + k_5] = w.steps;
+        }
+        kg_meet();
+        for (; k < N; k = kg_add_i64(k, 1)) {
+            wide_type pivot = {};
+            if ((u64)k >= (u64)N) {
+                kg_report(slot, KG_BAD_INDEX(23, k, N), item, 0);
+                return KG_NO_FAULT;
+            }
+            pivot.digits = a[k * ((i64)N | PADDED) + k];
+            if ((u64)k >= (u64)N) {
+                kg_report(slot, KG_BAD_INDEX(23, k, N), item, 0);
+                return KG_NO_FAULT;
+            }
+            pivot.steps = steps[k * ((i64)N | PADDED) + k];
+            i64 row = k;
+            for (i64 i = kg_add_i64(k, 1); i < N; i++) {
+                wide_type other = {};
+                if ((u64)i >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(24, i, N), item, 0);
+                    return KG_NO_FAULT;
+                }
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(24, k, N), item, 0);
+                    return KG_NO_FAULT;
+                }
+                other.digits = a[i * ((i64)N | PADDED) + k];
+                if ((u64)i >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(24, i, N), item, 0);
+                    return KG_NO_FAULT;
+                }
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(24, k, N), item, 0);
+                    return KG_NO_FAULT;
+                }
+                other.steps = steps[i * ((i64)N | PADDED) + k];
+                if (kg_gt_T(kg_abs_T(narrow_fn(other, (i32)pivot.steps)), kg_abs_T(pivot.digits))) {
+                    row = i;
+                    pivot = other;
+                }
+            }
+            if ((u64)k >= (u64)N) {
+                kg_report(slot, KG_BAD_INDEX(25, k, N), item, 0);
+                return KG_NO_FAULT;
+            }
+            if (lane == 0u) {
+                pivots[k] = (i32)row;
+            }
+            bool failed = false;
+            kg_meet();
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 12 <= 2500
+            #pragma unroll
+#endif
+            for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
+                i64 j = (i64)(lane + (u32)(step * TEAM));
+                if (((i64)N % TEAM) != 0 && j >= N) {
                     continue;
                 }
-                busy = busy || i >= k;
+                i64 k_2 = k;
+                if ((u64)k_2 >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(27, k_2, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                i64 k_3 = row;
+                if ((u64)k_3 >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(27, k_3, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                if ((u64)row >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(27, row, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(27, k, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                T old = a[k * ((i64)N | PADDED) + j];
+                a[k_2 * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
+                a[k_3 * ((i64)N | PADDED) + j] = old;
+                i64 k_4 = k;
+                if ((u64)k_4 >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(28, k_4, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                i64 k_5 = row;
+                if ((u64)k_5 >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(28, k_5, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                if ((u64)row >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(28, row, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                if ((u64)k >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(28, k, N), item, 0);
+                    failed = true;
+                    continue;
+                }
+                i8 old_2 = steps[k * ((i64)N | PADDED) + j];
+                steps[k_4 * ((i64)N | PADDED) + j] = steps[row * ((i64)N | PADDED) + j];
+                steps[k_5 * ((i64)N | PADDED) + j] = old_2;
             }
-            if (busy) {
-#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 4 <= 2500
-                #pragma unroll
+            failed = kg_across_or_bool(failed, partials);
+            if (failed) {
+                return KG_NO_FAULT;
+            }
+            bool failed_2 = false;
+#if (N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
+        (N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 10 + 1) <= 2500
+            #pragma unroll
 #endif
+            for (i64 run = 0; run < (((i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
+                bool busy = RUN == 1;
                 for (i64 step = 0; step < RUN; step++) {
                     i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
                     if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
                         continue;
                     }
-                    if (i >= k) {
-                        if (huge && (shrunk[i * ((i64)N | PADDED) + k] != 0)) {
-                            a[i * ((i64)N | PADDED) + k] = a[i * ((i64)N | PADDED) + k] * (T)128;
+                    busy = busy || (i > k && pivot.digits != (T)0);
+                }
+                if (busy) {
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 10 <= 2500
+                    #pragma unroll
+#endif
+                    for (i64 step = 0; step < RUN; step++) {
+                        i64 i = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                        if (((i64)N % (TEAM * RUN)) != 0 && i >= N) {
+                            continue;
                         }
-                        peak_part = kg_max_T(peak_part, kg_abs_T(a[i * ((i64)N | PADDED) + k]));
+                        if (i > k && pivot.digits != (T)0) {
+                            wide_type value = {};
+                            if ((u64)k >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(31, k, N), item, 0);
+                                failed_2 = true;
+                                continue;
+                            }
+                            value.digits = a[i * ((i64)N | PADDED) + k];
+                            if ((u64)k >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(31, k, N), item, 0);
+                                failed_2 = true;
+                                continue;
+                            }
+                            value.steps = steps[i * ((i64)N | PADDED) + k];
+                            wide_type w = quotient_fn(value, pivot);
+                            i64 k_2 = k;
+                            if ((u64)k_2 >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(32, k_2, N), item, 0);
+                                failed_2 = true;
+                                continue;
+                            }
+                            i64 k_3 = k;
+                            if ((u64)k_3 >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(32, k_3, N), item, 0);
+                                failed_2 = true;
+                                continue;
+                            }
+                            a[i * ((i64)N | PADDED) + k_2] = w.digits;
+                            steps[i * ((i64)N | PADDED) + k_3] = w.steps;
+                        }
                     }
                 }
             }
-        }
-        peak_part = kg_across_max_f64(peak_part, partials);
-        peak = kg_max_T(peak, peak_part);
-        i64 row = (i64)N - 1;
-        i64 row_part = 9223372036854775807;
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
-        #pragma unroll
-#endif
-        for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
-            i64 i = (i64)(lane + (u32)(step * TEAM));
-            if (((i64)N % TEAM) != 0 && i >= N) {
-                continue;
+            failed_2 = kg_across_or_bool(failed_2, partials);
+            if (failed_2) {
+                return KG_NO_FAULT;
             }
-            if (i >= k && !kg_lt_T(kg_abs_T(a[i * ((i64)N | PADDED) + k]), peak)) {
-                row_part = kg_min_i64(row_part, i);
-            }
-        }
-        row_part = kg_across_min_i64(row_part, partials);
-        row = kg_min_i64(row, row_part);
-        if (lane == 0u) {
-            pivots[k] = (i32)row;
-        }
-        bool failed_2 = false;
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 11 <= 2500
-        #pragma unroll
-#endif
-        for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
-            i64 j = (i64)(lane + (u32)(step * TEAM));
-            if (((i64)N % TEAM) != 0 && j >= N) {
-                continue;
-            }
-            i64 k_2 = row;
-            if ((u64)k_2 >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(19, k_2, N), item, 0);
-                failed_2 = true;
-                continue;
-            }
-            if ((u64)row >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(19, row, N), item, 0);
-                failed_2 = true;
-                continue;
-            }
-            T old = a[k * ((i64)N | PADDED) + j];
-            a[k * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
-            a[k_2 * ((i64)N | PADDED) + j] = old;
-            if (huge) {
-                i64 k_3 = row;
-                if ((u64)k_3 >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(21, k_3, N), item, 0);
-                    failed_2 = true;
-                    continue;
-                }
-                if ((u64)row >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(21, row, N), item, 0);
-                    failed_2 = true;
-                    continue;
-                }
-                bool old_2 = (shrunk[k * ((i64)N | PADDED) + j] != 0);
-                shrunk[k * ((i64)N | PADDED) + j] = (shrunk[row * ((i64)N | PADDED) + j] != 0);
-                shrunk[k_3 * ((i64)N | PADDED) + j] = old_2;
-                if (j > k && (shrunk[k * ((i64)N | PADDED) + j] != 0)) {
-                    a[k * ((i64)N | PADDED) + j] = a[k * ((i64)N | PADDED) + j] * (T)128;
-                }
-            }
-        }
-        failed_2 = kg_across_or_bool(failed_2, partials);
-        if (failed_2) {
-            return KG_NO_FAULT;
-        }
-        T pivot = a[k * ((i64)N | PADDED) + k];
-        kg_meet();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
-        #pragma unroll
-#endif
-        for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
-            i64 i = (i64)(lane + (u32)(step * TEAM));
-            if (((i64)N % TEAM) != 0 && i >= N) {
-                continue;
-            }
-            if (i > k && pivot != (T)0) {
-                a[i * ((i64)N | PADDED) + k] = kg_div_T(a[i * ((i64)N | PADDED) + k], pivot);
-            }
-        }
-        kg_meet();
+            bool failed_3 = false;
 #if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
-        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 9 + 1) <= 2500
-        #pragma unroll
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 16 + 1) <= 2500
+            #pragma unroll
 #endif
-        for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
-            bool busy = RUN == 1;
-            for (i64 step = 0; step < RUN; step++) {
-                i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
-                if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
-                    continue;
-                }
-                i64 i = t / N;
-                i64 j = t % N;
-                busy = busy || (k < i && k < j);
-            }
-            if (busy) {
-#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 9 <= 2500
-                #pragma unroll
-#endif
+            for (i64 run = 0; run < (((i64)N * (i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
+                bool busy = RUN == 1;
                 for (i64 step = 0; step < RUN; step++) {
                     i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
                     if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
@@ -1388,40 +1335,73 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, u8 *shr
                     }
                     i64 i = t / N;
                     i64 j = t % N;
-                    if (k < i && k < j) {
-                        T next = a[i * ((i64)N | PADDED) + j] -
-                                a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
-                        if (kg_unlikely_bool(huge) &&
-                                ((shrunk[i * ((i64)N | PADDED) + j] != 0) || !kg_isfinite_T(next))) {
-                            next = kg_where_T((shrunk[i * ((i64)N | PADDED) + j] != 0), a[i * ((i64)N | PADDED) + j],
-                                    a[i * ((i64)N | PADDED) + j] / (T)128) -
-                                    a[i * ((i64)N | PADDED) + k] * (a[k * ((i64)N | PADDED) + j] / (T)128);
-                            shrunk[i * ((i64)N | PADDED) + j] = !kg_isfinite_T(next * (T)128);
-                            if (!(shrunk[i * ((i64)N | PADDED) + j] != 0)) {
-                                next *= (T)128;
-                            }
+                    busy = busy || (k < i && k < j);
+                }
+                if (busy) {
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 16 <= 2500
+                    #pragma unroll
+#endif
+                    for (i64 step = 0; step < RUN; step++) {
+                        i64 t = (i64)(lane + (u32)((run * RUN + step) * TEAM));
+                        if (((i64)N * (i64)N % (TEAM * RUN)) != 0 && t >= ((i64)N * (i64)N)) {
+                            continue;
                         }
-                        a[i * ((i64)N | PADDED) + j] = next;
+                        i64 i = t / N;
+                        i64 j = t % N;
+                        if (k < i && k < j) {
+                            wide_type value = {};
+                            value.digits = a[i * ((i64)N | PADDED) + j];
+                            value.steps = steps[i * ((i64)N | PADDED) + j];
+                            wide_type value_2 = {};
+                            if ((u64)k >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
+                                failed_3 = true;
+                                continue;
+                            }
+                            value_2.digits = a[i * ((i64)N | PADDED) + k];
+                            if ((u64)k >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
+                                failed_3 = true;
+                                continue;
+                            }
+                            value_2.steps = steps[i * ((i64)N | PADDED) + k];
+                            wide_type value_3 = {};
+                            if ((u64)k >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
+                                failed_3 = true;
+                                continue;
+                            }
+                            value_3.digits = a[k * ((i64)N | PADDED) + j];
+                            if ((u64)k >= (u64)N) {
+                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
+                                failed_3 = true;
+                                continue;
+                            }
+                            value_3.steps = steps[k * ((i64)N | PADDED) + j];
+                            wide_type w = lessProduct_fn(value, value_2, value_3);
+                            a[i * ((i64)N | PADDED) + j] = w.digits;
+                            steps[i * ((i64)N | PADDED) + j] = w.steps;
+                        }
                     }
                 }
             }
+            failed_3 = kg_across_or_bool(failed_3, partials);
+            if (failed_3) {
+                return KG_NO_FAULT;
+            }
         }
-    }
-    kg_meet();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * (1 + N / 2 + 2) <= 2500
-    #pragma unroll
-#endif
-    for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
-        i64 j = (i64)(lane + (u32)(step * TEAM));
-        if (((i64)N % TEAM) != 0 && j >= N) {
-            continue;
-        }
-        i64 count = j + 1;
-#if N <= 128
+#if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 6 <= 2500
         #pragma unroll
 #endif
-        for (i64 i = 0; i < count; i++) {
-            a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] * kg_div_T((T)1, scale[j]);
+        for (i64 step = 0; step < (((i64)N * (i64)N + TEAM - 1) / TEAM); step++) {
+            i64 t = (i64)(lane + (u32)(step * TEAM));
+            if (((i64)N * (i64)N % TEAM) != 0 && t >= ((i64)N * (i64)N)) {
+                continue;
+            }
+            wide_type value = {};
+            value.digits = a[t / N * ((i64)N | PADDED) + t % N];
+            value.steps = steps[t / N * ((i64)N | PADDED) + t % N];
+            a[t / N * ((i64)N | PADDED) + t % N] = narrow_fn(value, 0);
         }
     }
     kg_meet();
@@ -1457,11 +1437,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) LU_teams(T *a_buf, i32 *pivo
     const u32 team = TEAMS > 1 ? (u32)thread / TEAM : 0, lane = (u32)thread % TEAM;
     T *a_2_array = (T *)(memory + START_0) + team * ROOM_0;
     i32 *pivots_2_array = (i32 *)(memory + START_1) + team * ROOM_1;
-    u8 *shrunk_array = (u8 *)(memory + START_2) + team * ROOM_2;
+    i8 *steps_array = (i8 *)(memory + START_2) + team * ROOM_2;
     u64 *partials_array = (u64 *)(memory + START_3) + team * ROOM_3;
     const i64 item = (i64)blockIdx.x * TEAMS + team;
     if (TEAMS > 1 && item >= items) return;
-    kg_report(fault, item_fn(&a_buf[item * (N * N)], &pivots_buf[item * N], a_2_array, pivots_2_array, shrunk_array,
+    kg_report(fault, item_fn(&a_buf[item * (N * N)], &pivots_buf[item * N], a_2_array, pivots_2_array, steps_array,
             partials_array, lane, fault, item), item, 0);
 }
 #elif KG_PLAN == 1
@@ -1472,11 +1452,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) LU_teams(T *a_buf, i32 *pivo
     const u32 team = TEAMS > 1 ? (u32)thread / TEAM : 0, lane = (u32)thread % TEAM;
     T *a_2_array = (T *)(memory + START_0) + team * ROOM_0;
     i32 *pivots_2_array = (i32 *)(memory + START_1) + team * ROOM_1;
-    u8 *shrunk_array = (u8 *)(memory + START_2) + team * ROOM_2;
+    i8 *steps_array = (i8 *)(memory + START_2) + team * ROOM_2;
     u64 *partials_array = (u64 *)(memory + START_3) + team * ROOM_3;
     const i64 item = (i64)blockIdx.x * TEAMS + team;
     if (TEAMS > 1 && item >= items) return;
-    kg_report(fault, item_fn(&a_buf[item * (N * N)], &pivots_buf[item * N], a_2_array, pivots_2_array, shrunk_array,
+    kg_report(fault, item_fn(&a_buf[item * (N * N)], &pivots_buf[item * N], a_2_array, pivots_2_array, steps_array,
             partials_array, lane, fault, item), item, 0);
 }
 #elif KG_PLAN == 2
@@ -1488,12 +1468,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     const u32 team = TEAMS > 1 ? (u32)thread / TEAM : 0, lane = (u32)thread % TEAM;
     T *a_2_array = (T *)(memory + START_0) + team * ROOM_0;
     i32 *pivots_2_array = (i32 *)(memory + START_1) + team * ROOM_1;
-    u8 *shrunk_array = (u8 *)(memory + START_2) + team * ROOM_2;
-    T *scale_array = (T *)(memory + START_3) + team * ROOM_3;
-    u64 *partials_array = (u64 *)(memory + START_4) + team * ROOM_4;
+    i8 *steps_array = (i8 *)(memory + START_2) + team * ROOM_2;
+    u64 *partials_array = (u64 *)(memory + START_3) + team * ROOM_3;
     for (i64 item = blockIdx.x; item < items; item += gridDim.x) {
-        kg_report(fault, item_fn(&a_buf[item * (N * N)], &pivots_buf[item * N], a_2_array, pivots_2_array, shrunk_array,
-                scale_array, partials_array, lane, fault, item), item, 0);
+        kg_report(fault, item_fn(&a_buf[item * (N * N)], &pivots_buf[item * N], a_2_array, pivots_2_array, steps_array,
+                partials_array, lane, fault, item), item, 0);
         kg_meet();
     }
 }

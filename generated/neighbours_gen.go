@@ -1576,7 +1576,7 @@ var kgNearestByDistance = launch.Kernel{
 		},
 	}, {
 		When: "$progress && $tensorCores >= 1 && " +
-			"(!$cpu && $maxBlock >= 256 && ($items <= 1099511627776 && Top <= 1073741824)) && Top <= 1073741823",
+			"(!$cpu && $maxBlock >= 256 && ($items <= 1099511627776 && Top <= 1073741824)) && Top <= 2147483646",
 		Constants: []string{"D = D", "Top = Top", "BLOCK = min(512, $maxBlock)",
 			"RESIDENT = max(1024 / max($BLOCK, 256), 1)", "DIGITS = 12", "PLACE = 4",
 			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +

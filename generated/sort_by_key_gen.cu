@@ -440,7 +440,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_sweep(
     if (thread < 256) {
         KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
         if (thread == 255) total -= TILE - present;
-        *own = total | (tile > 0 ? 1u << 30 : 1u << 31);
+        *own = total + 1 | (u32)(tile == 0) << 31;
         u32 through = total;
         KG_UNROLL for (int step = 1; step < 32; step *= 2) {
             asm volatile("{ .reg .pred p; .reg .b32 v; shfl.sync.up.b32 v|p, %0, %1, 0, -1; @p add.u32 %0, %0, v; }" :
@@ -480,10 +480,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_sweep(
             KG_UNROLL for (int i = 0; i < 4; i++) seen[i] = own[-256 * KG_MIN(back + i, tile)];
             KG_UNROLL for (int i = 0; i < 4; i++) {
                 while (!done && seen[i] == 0) seen[i] = own[-256 * (back + i)];
-                if (!done) before += seen[i] % (1 << 30), done = seen[i] >> 31;
+                if (!done) before += (seen[i] - 1) % (1u << 31), done = seen[i] >> 31;
             }
         }
-        *own = before + total | 1u << 31;
+        *own = before + total + 1 | 1u << 31;
         next = starts[digit * 256 + thread] + before;
     }
     if (thread < 256) offsets[thread] = next - start;
@@ -970,7 +970,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_sweep(
     if (thread < 256) {
         KG_UNROLL for (int i = 0; i < BLOCK / 32; i++) total += counts[i][thread];
         if (thread == 255) total -= TILE - present;
-        *own = total | (tile > 0 ? 1u << 30 : 1u << 31);
+        *own = total + 1 | (u32)(tile == 0) << 31;
         u32 through = total;
         KG_UNROLL for (int step = 1; step < 32; step *= 2) {
             asm volatile("{ .reg .pred p; .reg .b32 v; shfl.sync.up.b32 v|p, %0, %1, 0, -1; @p add.u32 %0, %0, v; }" :
@@ -1010,10 +1010,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_sweep(
             KG_UNROLL for (int i = 0; i < 4; i++) seen[i] = own[-256 * KG_MIN(back + i, tile)];
             KG_UNROLL for (int i = 0; i < 4; i++) {
                 while (!done && seen[i] == 0) seen[i] = own[-256 * (back + i)];
-                if (!done) before += seen[i] % (1 << 30), done = seen[i] >> 31;
+                if (!done) before += (seen[i] - 1) % (1u << 31), done = seen[i] >> 31;
             }
         }
-        *own = before + total | 1u << 31;
+        *own = before + total + 1 | 1u << 31;
         next = starts[digit * 256 + thread] + before;
     }
     if (thread < 256) offsets[thread] = next - start;

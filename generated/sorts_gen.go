@@ -225,7 +225,7 @@ var kgSort = launch.Kernel{
 		},
 	}, {
 		Variants: []int{2, 3, 5},
-		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 1073741823",
+		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 2147483646",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
 			"DIGITS = 8", "PLACE = 4",
 			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
@@ -395,7 +395,7 @@ var kgSort = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1, 4},
-		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 1073741823",
+		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 2147483646",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
 			"DIGITS = 4", "PLACE = 4",
 			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
@@ -677,7 +677,7 @@ var kgSortByKey = launch.Kernel{
 		},
 	}, {
 		Variants: []int{2, 3, 5},
-		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 1073741823",
+		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 2147483646",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
 			"DIGITS = 8", "PLACE = 4",
 			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
@@ -847,7 +847,7 @@ var kgSortByKey = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1, 4},
-		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 1073741823",
+		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 2147483646",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
 			"DIGITS = 4", "PLACE = 4",
 			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
@@ -1169,7 +1169,7 @@ var kgArgsort = launch.Kernel{
 		},
 	}, {
 		Variants: []int{2, 3, 5},
-		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 1073741823",
+		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 2147483646",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
 			"DIGITS = 8", "PLACE = 4",
 			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
@@ -1339,7 +1339,7 @@ var kgArgsort = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1, 4},
-		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 1073741823",
+		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 2147483646",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
 			"DIGITS = 4", "PLACE = 4",
 			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
@@ -1764,7 +1764,7 @@ var kgTopK = launch.Kernel{
 	}, {
 		Variants: []int{2, 3, 5},
 		When: "$progress && $tensorCores >= 1 && " +
-			"(!$cpu && $maxBlock >= 256 && ($items <= 1099511627776 && K <= 1073741824)) && K <= 1073741823",
+			"(!$cpu && $maxBlock >= 256 && ($items <= 1099511627776 && K <= 1073741824)) && K <= 2147483646",
 		Constants: []string{"K = K", "BLOCK = min(512, $maxBlock)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
 			"DIGITS = 16", "PLACE = 4",
 			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
@@ -2515,7 +2515,7 @@ var kgTopK = launch.Kernel{
 	}, {
 		Variants: []int{0, 1, 4},
 		When: "$progress && $tensorCores >= 1 && " +
-			"(!$cpu && $maxBlock >= 256 && ($items <= 1099511627776 && K <= 1073741824)) && K <= 1073741823",
+			"(!$cpu && $maxBlock >= 256 && ($items <= 1099511627776 && K <= 1073741824)) && K <= 2147483646",
 		Constants: []string{"K = K", "BLOCK = min(512, $maxBlock)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
 			"DIGITS = 12", "PLACE = 4",
 			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +

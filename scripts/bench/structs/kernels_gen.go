@@ -585,7 +585,7 @@ var kgSortKeys = launch.Kernel{
 		},
 	}, {
 		Variants: []int{3},
-		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 1073741823",
+		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 2147483646",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
 			"DIGITS = 8", "PLACE = 4",
 			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
@@ -755,7 +755,7 @@ var kgSortKeys = launch.Kernel{
 		},
 	}, {
 		Variants: []int{2},
-		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 1073741823",
+		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 2147483646",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
 			"DIGITS = 4", "PLACE = 4",
 			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
@@ -876,7 +876,7 @@ var kgSortKeys = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1},
-		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 1073741823",
+		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 2147483646",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
 			"DIGITS = 2", "PLACE = 4",
 			"UNROLL = {max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / $BLOCK), " +
@@ -1088,7 +1088,7 @@ var kgSortPayloads = launch.Kernel{
 				Shared: "$TILE * {5; 8; 12; 20; 8}"},
 		},
 	}, {
-		When: "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 1073741823",
+		When: "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 2147483646",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
 			"DIGITS = 4", "PLACE = 4",
 			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +

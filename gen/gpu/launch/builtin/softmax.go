@@ -3,32 +3,42 @@ package builtin
 import "math"
 
 // A Softmax follows scores that come a few at a time.
-type Softmax[T float32 | float64] struct{ peak, total float64 }
+type Softmax struct{ peak, total float64 }
 
 // NewSoftmax returns one that has seen no score.
-func NewSoftmax[T float32 | float64]() Softmax[T] { return Softmax[T]{peak: math.Inf(-1)} }
+func NewSoftmax() Softmax { return Softmax{peak: math.Inf(-1)} }
 
 // Weigh turns further scores into their shares of all weight so far, and returns the share that the earlier ones keep.
 // While every score is -Inf, all shares are 0.
-func (s *Softmax[T]) Weigh(scores []T) (kept T) {
+func (s *Softmax) Weigh(scores []float64) (kept float64) {
 	earlier := *s
 	for _, score := range scores {
-		s.peak = max(s.peak, float64(score))
+		s.peak = max(s.peak, score)
 	}
 	if math.IsInf(s.peak, -1) {
 		clear(scores)
 		return 0
 	}
-	weight := earlier.total * math.Exp(earlier.peak-s.peak)
-	s.total = weight
+	s.total *= math.Exp(earlier.peak - s.peak)
+	for _, score := range scores {
+		s.total += math.Exp(score - s.peak)
+	}
 	for i, score := range scores {
-		scores[i] = T(math.Exp(float64(score) - s.peak))
-		s.total += float64(scores[i])
+		scores[i] = s.portion(Softmax{score, 1})
 	}
-	for i := range scores {
-		scores[i] *= T(1 / s.total)
+	return s.portion(earlier)
+}
+
+const liftRoot = 0x1p16
+
+// portion is the share that some scores have. One that could underflow is minus the root of that times Lift.
+func (s *Softmax) portion(some Softmax) float64 {
+	ratio, gap := some.total/s.total, some.peak-s.peak
+	if gap < -600 {
+		fourth := math.Exp(gap / 4)
+		return fourth * -liftRoot * fourth * math.Sqrt(ratio)
 	}
-	return T(weight / s.total)
+	return ratio * math.Exp(gap)
 }
 
 // HugeScore is where scores differ by so much that only their order counts.
@@ -56,13 +66,28 @@ func Squeezed(score, shrunk float32, power int) float32 {
 // A Mean is a sum of weighted values, and the same times Lift, which may overflow.
 type Mean struct{ plain, lifted float64 }
 
-// MeanOf returns that of one value.
-func MeanOf(value float64) Mean { return Mean{value, value * Lift} }
+// Add adds a value with a share that Weigh gave.
+func (m *Mean) Add(share, value float64) {
+	if share <= 0 {
+		m.plain += value * 0x1p-1022 // which shows only if it is not finite
+		m.lifted += value * share * share
+		return
+	}
+	m.plain += value * share
+	m.lifted += value * (share * Lift)
+}
 
-// Add adds a share of another.
-func (m *Mean) Add(weight float64, term Mean) {
-	m.plain += weight * term.plain
-	m.lifted += weight * term.lifted
+// AddMean adds such a share of another sum.
+func (m *Mean) AddMean(share float64, other Mean) {
+	switch {
+	case !IsFinite(other.lifted):
+		m.Add(share, other.plain)
+	case share < 0:
+		m.lifted += other.lifted * (share / liftRoot) * (share / liftRoot)
+	default:
+		m.plain += other.plain * share
+		m.lifted += other.lifted * share
+	}
 }
 
 // Value is the more accurate of the two sums.

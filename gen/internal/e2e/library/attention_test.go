@@ -152,3 +152,56 @@ func TestCachedAttention(t *testing.T) {
 func TestCachedAttentionBFloat16(t *testing.T) {
 	eachAttention(t, false, attentionShapes[6:9], testCachedAttention[gpu.BFloat16])
 }
+
+// faintWeights gives one key all the weight and no value, at the start, amid a tile and at the end. The others lie some
+// gap below it, or a little more, and have a value that makes up for their weight. D must be a power of four.
+func faintWeights[T attended](c attentionCase[T], gap, value, leastNormal float64) {
+	c.t.Helper()
+	c.q = slices.Repeat([]float64{1}, len(c.q))
+	for _, sink := range []int{0, c.N/2 + 3, c.N - 1} {
+		for i := range c.k {
+			key, d := i/(c.G*c.D)%c.N, i%c.D
+			c.k[i], c.v[i] = 0, value/float64(1+d%2)
+			if key == sink {
+				c.k[i], c.v[i] = gap/math.Sqrt(float64(c.D)), 0
+			} else if d == 0 {
+				c.k[i] = -float64(key % 4)
+			}
+		}
+		scale := max(float64(c.N)*math.Exp(-gap)*value, leastNormal)
+		c.check(scale, func(gputest.Pair) bool { return true }, func(q, k, v, y *gpu.Buffer[T]) error {
+			return generated.Attention(c.dev, c.H, c.G, c.D, c.M, c.N, q, k, v, y)
+		})
+	}
+}
+
+// The fast plans keep the weights of the first gap. The last is about the widest that can show.
+func TestAuditFaintWeights(t *testing.T) {
+	shapes := [][5]int{{5, 3000, 4, 2, 16}, {1, 200, 4, 2, 16}, {40, 300, 4, 2, 16}, {12, 700, 8, 2, 64}, {300, 700, 8, 2, 64}, {70, 300, 2, 1, 256}}
+	t.Run("float32", func(t *testing.T) { eachAttention(t, true, shapes, faintWeightsOfWideRange[float32]) })
+	t.Run("bfloat16", func(t *testing.T) { eachAttention(t, false, shapes, faintWeightsOfWideRange[gpu.BFloat16]) })
+	t.Run("float16", func(t *testing.T) {
+		eachAttention(t, false, shapes, func(c attentionCase[gpu.Float16]) {
+			faintWeights(c, 23, 0x1p9, 0x1p-14)
+			faintWeights(c, 25, 0x1p15, 0x1p-14)
+			faintWeights(c, 28, 0x1p15, 0x1p-14)
+		})
+	})
+}
+
+func faintWeightsOfWideRange[T attended](c attentionCase[T]) {
+	faintWeights(c, 110, 0x1p39, 0x1p-126)
+	faintWeights(c, 140, 0x1p100, 0x1p-126)
+	faintWeights(c, 178, 0x1p127, 0x1p-126)
+}
+
+// However small its weight, an infinite value stays one.
+func TestAuditAttentionToInfinity(t *testing.T) {
+	eachAttention(t, true, [][5]int{{5, 3000, 4, 2, 16}, {40, 300, 4, 2, 16}}, func(c attentionCase[float32]) {
+		q, k, v, y := c.Lengths()
+		keys := gputest.Make(k, func(i int) float32 { return float32(i / (c.G * c.D) % c.N) })
+		values := gputest.Make(v, func(i int) float32 { return map[bool]float32{true: float32(math.Inf(-1))}[keys[i] == 1] })
+		gputest.Must(c.t, generated.Attention(c.dev, c.H, c.G, c.D, c.M, c.N, filled[float32](c.t, c.dev, q, 8),
+			gputest.Upload(c.t, c.dev, keys), gputest.Upload(c.t, c.dev, values), expectAll[float32](c.t, c.dev, y, math.Inf(-1))))
+	})
+}

@@ -1,6 +1,7 @@
 package library
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"testing"
@@ -114,4 +115,57 @@ func testLUOfHugeValues[T float](t *testing.T) {
 			0, 0, 0, 0, tiny,
 		})
 	})
+}
+
+func TestLUOfUnevenRows(t *testing.T) {
+	gputest.BothFloats(t, testLUOfUnevenRows[float32], testLUOfUnevenRows[float64])
+}
+
+// The rows span the whole type, out of order. So most of L is too small for it, and yet changes U.
+// The first steps meet only a band of ordinary rows.
+func testLUOfUnevenRows[T float](t *testing.T) {
+	_, least, greatest := gputest.Limits[T]()
+	const n = 13
+	for _, ordinary := range []int{0, 3} {
+		a := gputest.Make(n*n, func(at int) T {
+			i, j := at/n, at%n
+			exponent := 0
+			if i >= ordinary {
+				i = ordinary + n - 1 - i
+				exponent = math.Ilogb(greatest) - 7 - i*(math.Ilogb(greatest)-math.Ilogb(least)-9)/(n-1)
+			}
+			if j < ordinary && i >= ordinary {
+				return 0
+			}
+			return T(math.Ldexp(float64(1+i*j%3+map[bool]int{true: 60}[i == j]), exponent))
+		})
+		want, swaps := eliminated(a, n)
+		t.Run(fmt.Sprint(ordinary), func(t *testing.T) {
+			gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+				factors := gputest.Upload(t, dev, a)
+				gputest.Must(t, generated.LU(dev, n, factors, gputest.Expect(t, dev, swaps, 0)))
+				audit(t, "LU", factors, n, want...)
+			})
+		})
+	}
+}
+
+func eliminated[T float](a []T, n int) (factors []wanted, swaps []int32) {
+	rows := slices.Collect(slices.Chunk(gputest.Make(n*n, func(i int) wanted { return itself(exactly(a[i])) }), n))
+	for k := range n {
+		pivot := k
+		for i := k; i < n; i++ {
+			if rows[i][k].value.abs().Cmp(rows[pivot][k].value.abs().Float) > 0 {
+				pivot = i
+			}
+		}
+		rows[k], rows[pivot], swaps = rows[pivot], rows[k], append(swaps, int32(pivot))
+		for _, row := range rows[k+1:] {
+			row[k] = wanted{row[k].value.over(rows[k][k].value), row[k].size.over(rows[k][k].value.abs())}
+			for j := k + 1; j < n; j++ {
+				row[j] = row[j].add(zero.value.minus(row[k].value.times(rows[k][j].value)))
+			}
+		}
+	}
+	return slices.Concat(rows...), swaps
 }

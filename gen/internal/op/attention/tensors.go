@@ -38,6 +38,9 @@ type tensors struct {
 	ByHead      bool // whether the visibility can differ between the heads of a group
 }
 
+// IsNarrow reports whether weights have the few exponents of a float16.
+func (t tensors) IsNarrow() bool { return t.Left.Name == "f16" }
+
 type format struct {
 	Name  string
 	Bytes int64

@@ -40,8 +40,8 @@ const (
 	bins      = 1 << digitBits
 	// With two sweeps or more, the last reads only scratch memory, so an output may be an input.
 	leastDigits = 2
-	// Up to so many items, a place fits 32 bits beside the two flags of a descriptor.
-	shortItems = 1<<30 - 1
+	// Up to so many items, a count plus 1 fits 32 bits beside the flag of a descriptor.
+	shortItems = 1<<31 - 2
 	// A block counts fewer items than this, so that a count fits 32 bits.
 	longestSpan = 1 << 30
 )

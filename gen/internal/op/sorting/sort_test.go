@@ -52,7 +52,8 @@ func TestPlans(t *testing.T) {
 	plantest.Chooses(t, kernel, map[string]string{
 		"sm_90 $items=100000":                               "count starts sweep sweep PLACE=4",
 		"sm_75 $items=100000":                               "count starts tally spread sweep tally spread sweep",
-		"sm_90 $items=1073741824 $scratchLimit=80000000000": "count starts tally spread sweep tally spread sweep PLACE=8",
+		"sm_90 $items=2147483646 $scratchLimit=80000000000": "count starts sweep sweep PLACE=4",
+		"sm_90 $items=2147483647 $scratchLimit=80000000000": "count starts tally spread sweep tally spread sweep PLACE=8",
 		"cpu $items=100000":                                 "count starts tally sweep tally sweep BLOCK=1",
 		"opencl $items=1 $maxBlock=128":                     "count starts tally sweep tally sweep BLOCK=1",
 		"sm_90 $items=1,2000":                               "alone",

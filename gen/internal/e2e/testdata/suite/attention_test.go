@@ -138,3 +138,18 @@ func TestAttendWithHugeFactors(t *testing.T) {
 		}
 	})
 }
+
+// One key has all the weight and no value. The others' weights are far too small for a float64.
+func TestAttendWithFaintWeights(t *testing.T) {
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		const n, heads, d, sink, scale = 601, 5, 870, 299, 0x1p1016
+		bytes := func(n int, at func(i int) bool) *gpu.Buffer[int8] {
+			return gputest.Upload(t, dev, gputest.Make(n, func(i int) int8 { return map[bool]int8{true: 127}[at(i)] }))
+		}
+		y := gputest.Output[float64](t, dev, 2*heads*3, 0)
+		gputest.Must(t, PackedCache(dev, n, heads, d, gputest.Upload(t, dev, slices.Repeat([]float64{scale}, n)), bytes(2*heads*d, func(int) bool { return true }),
+			bytes(n*d, func(i int) bool { return i/d == sink }), bytes(n*3, func(i int) bool { return i/3 != sink }), y))
+		root := math.Exp(-127 * 127 * d / 10000.0 / 2)
+		gputest.Near(t, y, slices.Repeat([]float64{root * scale * 127 * (n - (n+6)/7 - 1) * root}, y.Len()), gputest.Tolerance{Rel: 1e-12})
+	})
+}
