@@ -159,15 +159,19 @@ var kgAttention = launch.Kernel{
 				"$scratchLimit / 2 / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
 			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))",
 			"works = $items * G * $strips * $parts",
-			"counterStart = where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)"},
-		Scratch:  "$counterStart + ($works * 8 + 1) * 4",
+			"counterStart = where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+			"marked = where($works > $units && " +
+				"$items * G * ceildiv(n, $TILE) <= min($scratchLimit / 32, 1073741824), " +
+				"$items * G * ceildiv(n, $TILE), 0)"},
+		Scratch:  "$counterStart + ($works * 8 + $marked + 1) * 4",
 		Overlaps: true,
 		Passes: []launch.Pass{
-			{Entry: "attention_clear", Block: "384", Groups: "$works > $units",
-				Args: []string{"$counterStart", "$QUERIES", "$KEYS"}},
+			{Entry: "attention_clear", Block: "384",
+				Groups: "where($works > $units, ceildiv($marked + 1, $BLOCK), 0)",
+				Args:   []string{"$counterStart", "$marked", "$QUERIES", "$KEYS"}},
 			{Entry: "attention_attend", Block: "384", Groups: "min($works, $units)",
 				Args: []string{"$strips", "$pairs", "$banded", "$lines", "$parts", "$works", "$counterStart",
-					"$QUERIES", "$KEYS"}, Shared: "230400", Maps: [][6]string{
+					"$marked", "$QUERIES", "$KEYS"}, Shared: "230400", Maps: [][6]string{
 					{"3", "G * D * 2", "n", "$items", "G * D * 2", "0"},
 					{"4", "G * D * 2", "n", "$items", "G * D * 2", "0"},
 				}},
@@ -608,15 +612,19 @@ var kgCausalAttention = launch.Kernel{
 				"$scratchLimit / 2 / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
 			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))",
 			"works = $items * G * $strips * $parts",
-			"counterStart = where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)"},
-		Scratch:  "$counterStart + ($works * 8 + 1) * 4",
+			"counterStart = where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+			"marked = where($works > $units && " +
+				"$items * G * ceildiv(n, $TILE) <= min($scratchLimit / 32, 1073741824), " +
+				"$items * G * ceildiv(n, $TILE), 0)"},
+		Scratch:  "$counterStart + ($works * 8 + $marked + 1) * 4",
 		Overlaps: true,
 		Passes: []launch.Pass{
-			{Entry: "causal_attention_clear", Block: "384", Groups: "$works > $units",
-				Args: []string{"$counterStart", "$QUERIES", "$KEYS"}},
+			{Entry: "causal_attention_clear", Block: "384",
+				Groups: "where($works > $units, ceildiv($marked + 1, $BLOCK), 0)",
+				Args:   []string{"$counterStart", "$marked", "$QUERIES", "$KEYS"}},
 			{Entry: "causal_attention_attend", Block: "384", Groups: "min($works, $units)",
 				Args: []string{"$strips", "$pairs", "$banded", "$lines", "$parts", "$works", "$counterStart",
-					"$QUERIES", "$KEYS"}, Shared: "230400", Maps: [][6]string{
+					"$marked", "$QUERIES", "$KEYS"}, Shared: "230400", Maps: [][6]string{
 					{"4", "G * D * 2", "n", "$items", "G * D * 2", "0"},
 					{"5", "G * D * 2", "n", "$items", "G * D * 2", "0"},
 				}},
@@ -1082,15 +1090,19 @@ var kgCachedAttention = launch.Kernel{
 				"$scratchLimit / 2 / max($lines * (D + 2) * 4, 1)), 1)", "pairs = $items * G",
 			"banded = where($cpu, 1, max(min(8388608 / max(n * (D + D), 1), $pairs), 1))",
 			"works = $items * G * $strips * $parts",
-			"counterStart = where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)"},
-		Scratch:  "$counterStart + ($works * 8 + 1) * 4",
+			"counterStart = where($parts > 1, $parts * ($lines * (D + 2) * 4), 0)",
+			"marked = where($works > $units && " +
+				"$items * G * ceildiv(n, $TILE) <= min($scratchLimit / 32, 1073741824), " +
+				"$items * G * ceildiv(n, $TILE), 0)"},
+		Scratch:  "$counterStart + ($works * 8 + $marked + 1) * 4",
 		Overlaps: true,
 		Passes: []launch.Pass{
-			{Entry: "cached_attention_clear", Block: "384", Groups: "$works > $units",
-				Args: []string{"$counterStart", "$QUERIES", "$KEYS"}},
+			{Entry: "cached_attention_clear", Block: "384",
+				Groups: "where($works > $units, ceildiv($marked + 1, $BLOCK), 0)",
+				Args:   []string{"$counterStart", "$marked", "$QUERIES", "$KEYS"}},
 			{Entry: "cached_attention_attend", Block: "384", Groups: "min($works, $units)",
 				Args: []string{"$strips", "$pairs", "$banded", "$lines", "$parts", "$works", "$counterStart",
-					"$QUERIES", "$KEYS"}, Shared: "230400", Maps: [][6]string{
+					"$marked", "$QUERIES", "$KEYS"}, Shared: "230400", Maps: [][6]string{
 					{"4", "G * D * 2", "n", "$items", "G * D * 2", "0"},
 					{"5", "G * D * 2", "n", "$items", "G * D * 2", "0"},
 				}},

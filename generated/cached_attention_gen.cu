@@ -81,8 +81,10 @@ typedef u16 stored_t;
 #if KG_VARIANT == 2
 typedef float stored_t;
 #elif KG_VARIANT == 0 && KG_PLAN <= 2
+#define KG_HARMLESS (131072.0f / TILE)
 #define KG_HEADROOM 15
 #elif KG_VARIANT == 1 && KG_PLAN <= 2
+#define KG_HARMLESS KG_VAST
 #define KG_HEADROOM 64
 #endif
 
@@ -185,8 +187,9 @@ typedef struct {
     u64 full[2], empty[2], surveyed; // the barriers of its keys and of its values
     i64 tile;                        // where that starts, or -1
     u32 whole, nextWork;
-    int follows;       // 1 if the work has more values, 0 if these are its last, and -1 if there are none
-    float greatest[3]; // of a work's values, at its last
+    u32 number, intact; // of its values among all tiles, and whether none were made zeros
+    int follows;        // 1 if the work has more values, 0 if these are its last, and -1 if there are none
+    float greatest[3];  // of the work's values so far
 } kg_stage;
 
 KG_INLINE void kg_open_barrier(u64 *barrier, u32 arrivals) {
@@ -305,6 +308,74 @@ typedef struct {
 } kg_room;
 #endif
 
+#if KG_VARIANT == 0
+extern "C" __device__ float __nv_half2float(u16); // unlike inline PTX, lets the compiler merge what follows
+KG_INLINE float kg_widen_f16(u16 stored) { return __nv_half2float(stored); }
+
+// Rounds to nearest even.
+KG_INLINE u16 kg_narrow_f16(float x) {
+    u16 stored;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(stored) : "f"(x));
+    return stored;
+}
+
+KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
+KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_f16(stored); }
+#endif
+
+#if (KG_VARIANT != 2 && KG_PLAN <= 4) || (KG_VARIANT == 2 && KG_PLAN <= 1)
+KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
+KG_INLINE i32 kg_where_i32(bool c, i32 a, i32 b) { return c ? a : b; }
+#endif
+
+#if (KG_VARIANT != 2 && KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_VARIANT == 2 && KG_PLAN <= 1)
+typedef union { float4 all; float at[4]; } kg_four;
+
+// An odd number of vectors in a row keeps neighbouring rows in different banks.
+typedef struct {
+    union {
+        struct { kg_four queries[TALL][9], keys[TILE][9]; } stretch;
+        kg_four values[TILE][16];
+    } operands;
+    kg_four weights[TALL][TILE / 4 + 1], peaks[TALL][5];
+    u8 seen[TILE];
+    u32 unsound;
+} kg_tile_room;
+
+// kg_weight times KG_PEAK_WEIGHT, where the first alone would underflow too.
+KG_INLINE float kg_lifted_weight(float score, float peak) {
+    const float gap = score - (peak > KG_HIDDEN ? peak : 0);
+    return exp(gap < -64 ? gap + 64 : gap) * (gap < -64 ? 1.60381089e-28f * KG_PEAK_WEIGHT : KG_PEAK_WEIGHT);
+}
+
+// Returns what was there.
+KG_INLINE u32 kg_add_shared_u32(u32 *to, u32 value) {
+    return atomicAdd((u32 *)to, (u32)value);
+}
+#endif
+
+#if KG_VARIANT == 1
+KG_INLINE float kg_widen_bf16(u16 stored) { return kg_frombits_f32((u32)stored << 16); }
+
+// Rounds to nearest even.
+KG_INLINE u16 kg_narrow_bf16(float x) {
+    u16 stored;
+#if KG_SM >= 80
+    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(stored) : "f"(x));
+#else
+    const u32 bits = kg_bits_f32(x);
+    stored = x != x ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+#endif
+    return stored;
+}
+
+KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_bf16(value); }
+KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_bf16(stored); }
+#elif KG_VARIANT == 2
+KG_INLINE T kg_from_T(stored_t stored) { return stored; }
+KG_INLINE stored_t kg_to_T(T value) { return value; }
+#endif
+
 #if KG_VARIANT != 2 && KG_PLAN <= 2
 // Where an element lies in a slice, swizzled so that lanes meet different banks. In panels, which have STEP lines,
 // those run along the outer extent.
@@ -376,31 +447,10 @@ KG_INLINE void kg_store_T(stored_t *to, kg_vector_T value, bool aligned) {
 }
 #endif
 
-#if KG_VARIANT == 0
-extern "C" __device__ float __nv_half2float(u16); // unlike inline PTX, lets the compiler merge what follows
-KG_INLINE float kg_widen_f16(u16 stored) { return __nv_half2float(stored); }
-
-// Rounds to nearest even.
-KG_INLINE u16 kg_narrow_f16(float x) {
-    u16 stored;
-    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(stored) : "f"(x));
-    return stored;
-}
-
-KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
-KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_f16(stored); }
-#endif
-
 #if KG_VARIANT == 0 && KG_PLAN <= 2
-// Joins the magnitudes of a chunk in shared memory to a pair of greatest ones.
-KG_INLINE u32 kg_greatest(u32 pair, u32 chunk) {
-    u32 words[4];
-    asm volatile("ld.shared.v4.u32 {%0, %1, %2, %3}, [%4];" : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]),
-            "=r"(words[3]) : "r"(chunk) : "memory");
-    KG_UNROLL for (const u32 word : words) {
-        asm("{ .reg .b32 x; abs.f16x2 x, %1; max.f16x2 %0, %0, x; }" : "+r"(pair) : "r"(word));
-    }
-    return pair;
+KG_INLINE u32 kg_greater(u32 a, u32 b) {
+    asm("{ .reg .b32 x, y; abs.f16x2 x, %0; abs.f16x2 y, %1; max.f16x2 %0, x, y; }" : "+r"(a) : "r"(b));
+    return a;
 }
 
 KG_INLINE float kg_greatest_in_warp(u32 pair) {
@@ -416,68 +466,10 @@ KG_INLINE uint4 kg_chunk(const T *values) {
     const u32 *words = chunk.accesses->at;
     return {words[0], words[1], words[2], words[3]};
 }
-#endif
-
-#if (KG_VARIANT != 2 && KG_PLAN <= 4) || (KG_VARIANT == 2 && KG_PLAN <= 1)
-KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
-KG_INLINE i32 kg_where_i32(bool c, i32 a, i32 b) { return c ? a : b; }
-#endif
-
-#if (KG_VARIANT != 2 && KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_VARIANT == 2 && KG_PLAN <= 1)
-typedef union { float4 all; float at[4]; } kg_four;
-
-// An odd number of vectors in a row keeps neighbouring rows in different banks.
-typedef struct {
-    union {
-        struct { kg_four queries[TALL][9], keys[TILE][9]; } stretch;
-        kg_four values[TILE][16];
-    } operands;
-    kg_four weights[TALL][TILE / 4 + 1], peaks[TALL][5];
-    u8 seen[TILE];
-    u32 unsound;
-} kg_tile_room;
-
-// kg_weight times KG_PEAK_WEIGHT, where the first alone would underflow too.
-KG_INLINE float kg_lifted_weight(float score, float peak) {
-    const float gap = score - (peak > KG_HIDDEN ? peak : 0);
-    return exp(gap < -64 ? gap + 64 : gap) * (gap < -64 ? 1.60381089e-28f * KG_PEAK_WEIGHT : KG_PEAK_WEIGHT);
-}
-
-// Returns what was there.
-KG_INLINE u32 kg_add_shared_u32(u32 *to, u32 value) {
-    return atomicAdd((u32 *)to, (u32)value);
-}
-#endif
-
-#if KG_VARIANT == 1
-KG_INLINE float kg_widen_bf16(u16 stored) { return kg_frombits_f32((u32)stored << 16); }
-
-// Rounds to nearest even.
-KG_INLINE u16 kg_narrow_bf16(float x) {
-    u16 stored;
-#if KG_SM >= 80
-    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(stored) : "f"(x));
-#else
-    const u32 bits = kg_bits_f32(x);
-    stored = x != x ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
-#endif
-    return stored;
-}
-
-KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_bf16(value); }
-KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_bf16(stored); }
-#endif
-
-#if KG_VARIANT == 1 && KG_PLAN <= 2
-// Joins the magnitudes of a chunk in shared memory to a pair of greatest ones.
-KG_INLINE u32 kg_greatest(u32 pair, u32 chunk) {
-    u32 words[4];
-    asm volatile("ld.shared.v4.u32 {%0, %1, %2, %3}, [%4];" : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]),
-            "=r"(words[3]) : "r"(chunk) : "memory");
-    KG_UNROLL for (const u32 word : words) {
-        asm("{ .reg .b32 x; abs.bf16x2 x, %1; max.bf16x2 %0, %0, x; }" : "+r"(pair) : "r"(word));
-    }
-    return pair;
+#elif KG_VARIANT == 1 && KG_PLAN <= 2
+KG_INLINE u32 kg_greater(u32 a, u32 b) {
+    asm("{ .reg .b32 x, y; abs.bf16x2 x, %0; abs.bf16x2 y, %1; max.bf16x2 %0, x, y; }" : "+r"(a) : "r"(b));
+    return a;
 }
 
 KG_INLINE float kg_greatest_in_warp(u32 pair) {
@@ -493,9 +485,16 @@ KG_INLINE uint4 kg_chunk(const T *values) {
     const u32 *words = chunk.accesses->at;
     return {words[0], words[1], words[2], words[3]};
 }
-#elif KG_VARIANT == 2
-KG_INLINE T kg_from_T(stored_t stored) { return stored; }
-KG_INLINE stored_t kg_to_T(T value) { return value; }
+#endif
+
+#if KG_VARIANT != 2 && KG_PLAN <= 2
+// Joins the magnitudes of a chunk in shared memory to a pair of greatest ones.
+KG_INLINE u32 kg_greatest(u32 pair, u32 chunk) {
+    u32 words[4];
+    asm volatile("ld.shared.v4.u32 {%0, %1, %2, %3}, [%4];" : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]),
+            "=r"(words[3]) : "r"(chunk) : "memory");
+    return kg_greater(pair, kg_greater(kg_greater(words[0], words[1]), kg_greater(words[2], words[3])));
+}
 #endif
 
 #if KG_VARIANT != 2 && KG_PLAN >= 1 && KG_PLAN <= 2
@@ -632,11 +631,12 @@ KG_INLINE T combine0_fn(T a, T b) {
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_clear(i64 m_arg, i64 n_arg,
         const i32 *__restrict__ lengths_buf, const stored_t *__restrict__ queries_buf,
         const stored_t *__restrict__ keys_buf, const stored_t *__restrict__ values_buf, stored_t *y_buf,
-        i64 counterStart, i64 QUERIES, i64 KEYS, u8 *scratch) {
+        i64 counterStart, i64 marked, i64 QUERIES, i64 KEYS, u8 *scratch) {
     kg_await_pass();
     const int thread = threadIdx.x;
     u32 *drawn = (u32 *)(scratch + counterStart);
-    if (thread == 0) *drawn = 0;
+    const i64 word = (i64)blockIdx.x * BLOCK + thread;
+    if (word <= marked) drawn[word] = 0;
 }
 #endif
 
@@ -645,14 +645,15 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_c
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_attend(i64 m_arg, i64 n_arg,
         const i32 *__restrict__ lengths_buf, const stored_t *__restrict__ queries_buf,
         const stored_t *__restrict__ keys_buf, const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 strips,
-        i64 pairs, i64 banded, i64 lines, i64 parts, i64 works, i64 counterStart, i64 QUERIES, i64 KEYS, u8 *scratch,
-        const __grid_constant__ kg_tensor_map keyMap, const __grid_constant__ kg_tensor_map valueMap) {
+        i64 pairs, i64 banded, i64 lines, i64 parts, i64 works, i64 counterStart, i64 marked, i64 QUERIES, i64 KEYS,
+        u8 *scratch, const __grid_constant__ kg_tensor_map keyMap, const __grid_constant__ kg_tensor_map valueMap) {
     kg_await_pass();
     const i64 slices = 1;
     const int thread = threadIdx.x;
     kg_softmax *softmaxes = (kg_softmax *)scratch;
     kg_real *partials = (kg_real *)(softmaxes + lines * parts);
-    u32 *drawn = (u32 *)(scratch + counterStart), *earlierFailed = drawn + 1;
+    u32 *drawn = (u32 *)(scratch + counterStart), *earlierFailed = drawn + 1 + marked;
+    u8 *marks = (u8 *)(drawn + 1);
     extern __shared__ __align__(16) u8 ring[];
     const int warp = __shfl_sync(~0u, thread / 32, 0);
     const u32 lane = (u32)thread % 32, firstStage = (KG_SHARED_ADDRESS(ring) + 1023) / 1024 * 1024; // as the swizzle
@@ -690,20 +691,24 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
     if (warp >= TEAM / 32) {
         asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(PRODUCER_REGISTERS));
         if (warp > TEAM / 32) {
-            for (u32 pair = 0;; valuesUsed++) {
+            const int chunks = TILE * VALUE_PITCH / CHUNK, mine = thread - TEAM - 32;
+            for (float greatest = 0;; valuesUsed++) {
                 kg_stage &own = stages[valuesUsed % STAGES];
                 kg_pass_barrier(own.full + 1, valuesUsed / STAGES % 2);
-                const int follows = own.follows, chunks = TILE * VALUE_PITCH / CHUNK, mine = thread - TEAM - 32;
-                if (follows < 0) return;
-                const u32 values = firstStage + valuesUsed % STAGES * KG_STAGE_BYTES + KG_KEY_BYTES + mine * 16;
-                KG_UNROLL for (int i = 0; i < chunks; i += 96) {
-                    if (i + 96 <= chunks || i + mine < chunks) pair = kg_greatest(pair, values + i * 16);
+                if (own.follows < 0) return;
+                volatile u8 *mark = marks + (marked ? own.number * 3 + mine / 32 : 0);
+                if (!__any_sync(~0u, marked && *mark)) {
+                    const u32 values = firstStage + valuesUsed % STAGES * KG_STAGE_BYTES + KG_KEY_BYTES + mine * 16;
+                    u32 pair = 0;
+                    KG_UNROLL for (int i = 0; i < chunks; i += 96) {
+                        if (i + 96 <= chunks || i + mine < chunks) pair = kg_greatest(pair, values + i * 16);
+                    }
+                    const float found = kg_greatest_in_warp(pair);
+                    if (lane == 0 && marked && own.intact && found <= KG_HARMLESS) *mark = 1;
+                    greatest = fmaxf(greatest, found);
                 }
-                if (!follows) {
-                    const float greatest = kg_greatest_in_warp(pair);
-                    if (lane == 0) own.greatest[mine / 32] = greatest;
-                    pair = 0;
-                }
+                if (lane == 0) own.greatest[mine / 32] = greatest;
+                if (!own.follows) greatest = 0;
                 __syncwarp();
                 if (lane == 0) kg_arrive_here(&own.surveyed);
             }
@@ -783,6 +788,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
                     KG_UNROLL for (int word = 0; word < TILE / 32; word++) anyUnseen |= unseen[word];
                     u64 *arrival = anyUnseen ? &landed : own.full + 1;
                     if (lane == 0) {
+                        own.number = pair * (u32)((KEYS + TILE - 1) / TILE) + (u32)tile / TILE, own.intact = !anyUnseen;
                         kg_expect_bytes(arrival, TILE * VALUE_PITCH * 2);
                         KG_UNROLL for (int box = 0; box < TILE * VALUE_PITCH / 4096; box++) {
                             const int x = bundle * WIDE + box % (VALUE_PITCH / 64) * 64,
@@ -916,12 +922,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
                 }
                 peaks[h] = peak, totals[h] += total;
             }
+            const bool again = false;
             KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) sums[i] *= kept[i / 2 % 2];
-            if (kg_unlikely_bool(__any_sync(~0u, twice[0] || twice[1]))) {
+            KG_UNROLL for (int step = 0; step < TILE / 16; step++) weights[step] = kg_chunk(scores + 8 * step);
+            if (kg_unlikely_bool(again)) {
                 KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++)
                         sums[i] *= twice[i / 2 % 2] ? kept[i / 2 % 2] : 1;
             }
-            KG_UNROLL for (int step = 0; step < TILE / 16; step++) weights[step] = kg_chunk(scores + 8 * step);
             kg_pass_barrier(stages[keysUsed % STAGES].full, keysUsed / STAGES % 2);
             tile = stages[keysUsed % STAGES].tile;
         }
@@ -1013,16 +1020,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
                 }
                 peaks[h] = peak, totals[h] += total;
             }
+            const bool again = false;
             asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
             kg_settle(sums);
             if (lane == 0) kg_arrive_here(stages[valuesUsed % STAGES].empty + 1);
             valuesUsed++;
             KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) sums[i] *= kept[i / 2 % 2];
-            if (kg_unlikely_bool(__any_sync(~0u, twice[0] || twice[1]))) {
+            KG_UNROLL for (int step = 0; step < TILE / 16; step++) weights[step] = kg_chunk(scores + 8 * step);
+            if (kg_unlikely_bool(again)) {
                 KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++)
                         sums[i] *= twice[i / 2 % 2] ? kept[i / 2 % 2] : 1;
             }
-            KG_UNROLL for (int step = 0; step < TILE / 16; step++) weights[step] = kg_chunk(scores + 8 * step);
             kg_pass_barrier(stages[keysUsed % STAGES].full, keysUsed / STAGES % 2);
             tile = stages[keysUsed % STAGES].tile;
         }
@@ -1092,12 +1100,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
             zeros[h] = fmaf(totals[h], 0, zeros[h]);
             if (peaks[h] > KG_HIDDEN && !(fabsf(peaks[h]) < 4e6f)) zeros[h] = 1; // kg_exponent would round too coarsely
         }
-        bool doubtful = false;
-        KG_UNROLL for (int h = 0; h < 2; h++) {
-            const float doubt = spans[h] * greatest * (TILE / 33554432.0f);
-            if (!(peaks[h] > KG_HIDDEN && doubt > totals[h] / 8388608)) continue;
-            KG_UNROLL for (int i = 0; i < WIDE / 4; i++) {
-                doubtful |= fabsf(sums[i / 2 * 4 + h * 2 + i % 2]) < doubt * 512;
+        bool doubtful = greatest > KG_HARMLESS;
+        if (kg_unlikely_bool(doubtful)) {
+            doubtful = false;
+            KG_UNROLL for (int i = 0; i < WIDE / 2; i++) {
+                doubtful |= peaks[i / 2 % 2] > KG_HIDDEN && fabsf(sums[i]) < spans[i / 2 % 2] * greatest * TILE / 65536;
             }
         }
         const bool sound = !doubtful && zeros[0] + zeros[1] + (zeros[2] + zeros[3]) == 0;
@@ -1493,12 +1500,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
                 }
                 peaks[h] = peak, totals[h] += total;
             }
+            const bool again = false;
             KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) sums[i] *= kept[i / 2 % 2];
-            if (kg_unlikely_bool(__any_sync(~0u, twice[0] || twice[1]))) {
+            KG_UNROLL for (int step = 0; step < TILE / 16; step++) weights[step] = kg_chunk(scores + 8 * step);
+            if (kg_unlikely_bool(again)) {
                 KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++)
                         sums[i] *= twice[i / 2 % 2] ? kept[i / 2 % 2] : 1;
             }
-            KG_UNROLL for (int step = 0; step < TILE / 16; step++) weights[step] = kg_chunk(scores + 8 * step);
             kg_multiply<KG_STEPS(WIDE) * 16, TILE / 16, true>(sums, weights, ready + KG_KEY_BYTES);
             const u32 chunks = VALUE_PITCH / CHUNK, d = (u32)thread % chunks * CHUNK, own = (u32)thread / chunks;
             const u32 slice = ready + KG_KEY_BYTES + d / STEP * TILE * 128, place = kg_place(own, d % STEP, false);
@@ -1522,12 +1530,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
         zeros[h] = fmaf(totals[h], 0, zeros[h]);
         if (peaks[h] > KG_HIDDEN && !(fabsf(peaks[h]) < 4e6f)) zeros[h] = 1; // kg_exponent would round too coarsely
     }
-    bool doubtful = false;
-    KG_UNROLL for (int h = 0; h < 2; h++) {
-        const float doubt = spans[h] * greatest * (TILE / 33554432.0f);
-        if (!(peaks[h] > KG_HIDDEN && doubt > totals[h] / 8388608)) continue;
-        KG_UNROLL for (int i = 0; i < WIDE / 4; i++) {
-            doubtful |= fabsf(sums[i / 2 * 4 + h * 2 + i % 2]) < doubt * 512;
+    bool doubtful = greatest > KG_HARMLESS;
+    if (kg_unlikely_bool(doubtful)) {
+        doubtful = false;
+        KG_UNROLL for (int i = 0; i < WIDE / 2; i++) {
+            doubtful |= peaks[i / 2 % 2] > KG_HIDDEN && fabsf(sums[i]) < spans[i / 2 % 2] * greatest * TILE / 65536;
         }
     }
     const bool sound = !doubtful && zeros[0] + zeros[1] + (zeros[2] + zeros[3]) == 0;
@@ -1878,12 +1885,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
                 }
                 peaks[h] = peak, totals[h] += total;
             }
+            const bool again = false;
             KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) sums[i] *= kept[i / 2 % 2];
-            if (kg_unlikely_bool(__any_sync(~0u, twice[0] || twice[1]))) {
+            KG_UNROLL for (int step = 0; step < TILE / 16; step++) weights[step] = kg_chunk(scores + 8 * step);
+            if (kg_unlikely_bool(again)) {
                 KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++)
                         sums[i] *= twice[i / 2 % 2] ? kept[i / 2 % 2] : 1;
             }
-            KG_UNROLL for (int step = 0; step < TILE / 16; step++) weights[step] = kg_chunk(scores + 8 * step);
             kg_multiply<KG_STEPS(WIDE) * 16, TILE / 16, true>(sums, weights, ready + KG_KEY_BYTES);
             const u32 chunks = VALUE_PITCH / CHUNK, d = (u32)thread % chunks * CHUNK, own = (u32)thread / chunks;
             const u32 slice = ready + KG_KEY_BYTES + d / STEP * TILE * 128, place = kg_place(own, d % STEP, false);
@@ -1907,12 +1915,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
         zeros[h] = fmaf(totals[h], 0, zeros[h]);
         if (peaks[h] > KG_HIDDEN && !(fabsf(peaks[h]) < 4e6f)) zeros[h] = 1; // kg_exponent would round too coarsely
     }
-    bool doubtful = false;
-    KG_UNROLL for (int h = 0; h < 2; h++) {
-        const float doubt = spans[h] * greatest * (TILE / 33554432.0f);
-        if (!(peaks[h] > KG_HIDDEN && doubt > totals[h] / 8388608)) continue;
-        KG_UNROLL for (int i = 0; i < WIDE / 4; i++) {
-            doubtful |= fabsf(sums[i / 2 * 4 + h * 2 + i % 2]) < doubt * 512;
+    bool doubtful = greatest > KG_HARMLESS;
+    if (kg_unlikely_bool(doubtful)) {
+        doubtful = false;
+        KG_UNROLL for (int i = 0; i < WIDE / 2; i++) {
+            doubtful |= peaks[i / 2 % 2] > KG_HIDDEN && fabsf(sums[i]) < spans[i / 2 % 2] * greatest * TILE / 65536;
         }
     }
     const bool sound = !doubtful && zeros[0] + zeros[1] + (zeros[2] + zeros[3]) == 0;
@@ -2695,14 +2702,15 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cached_attention_attend(i64 
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_attend(i64 m_arg, i64 n_arg,
         const i32 *__restrict__ lengths_buf, const stored_t *__restrict__ queries_buf,
         const stored_t *__restrict__ keys_buf, const stored_t *__restrict__ values_buf, stored_t *y_buf, i64 strips,
-        i64 pairs, i64 banded, i64 lines, i64 parts, i64 works, i64 counterStart, i64 QUERIES, i64 KEYS, u8 *scratch,
-        const __grid_constant__ kg_tensor_map keyMap, const __grid_constant__ kg_tensor_map valueMap) {
+        i64 pairs, i64 banded, i64 lines, i64 parts, i64 works, i64 counterStart, i64 marked, i64 QUERIES, i64 KEYS,
+        u8 *scratch, const __grid_constant__ kg_tensor_map keyMap, const __grid_constant__ kg_tensor_map valueMap) {
     kg_await_pass();
     const i64 slices = 1;
     const int thread = threadIdx.x;
     kg_softmax *softmaxes = (kg_softmax *)scratch;
     kg_real *partials = (kg_real *)(softmaxes + lines * parts);
-    u32 *drawn = (u32 *)(scratch + counterStart), *earlierFailed = drawn + 1;
+    u32 *drawn = (u32 *)(scratch + counterStart), *earlierFailed = drawn + 1 + marked;
+    u8 *marks = (u8 *)(drawn + 1);
     extern __shared__ __align__(16) u8 ring[];
     const int warp = __shfl_sync(~0u, thread / 32, 0);
     const u32 lane = (u32)thread % 32, firstStage = (KG_SHARED_ADDRESS(ring) + 1023) / 1024 * 1024; // as the swizzle
@@ -2740,20 +2748,24 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
     if (warp >= TEAM / 32) {
         asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(PRODUCER_REGISTERS));
         if (warp > TEAM / 32) {
-            for (u32 pair = 0;; valuesUsed++) {
+            const int chunks = TILE * VALUE_PITCH / CHUNK, mine = thread - TEAM - 32;
+            for (float greatest = 0;; valuesUsed++) {
                 kg_stage &own = stages[valuesUsed % STAGES];
                 kg_pass_barrier(own.full + 1, valuesUsed / STAGES % 2);
-                const int follows = own.follows, chunks = TILE * VALUE_PITCH / CHUNK, mine = thread - TEAM - 32;
-                if (follows < 0) return;
-                const u32 values = firstStage + valuesUsed % STAGES * KG_STAGE_BYTES + KG_KEY_BYTES + mine * 16;
-                KG_UNROLL for (int i = 0; i < chunks; i += 96) {
-                    if (i + 96 <= chunks || i + mine < chunks) pair = kg_greatest(pair, values + i * 16);
+                if (own.follows < 0) return;
+                volatile u8 *mark = marks + (marked ? own.number * 3 + mine / 32 : 0);
+                if (!__any_sync(~0u, marked && *mark)) {
+                    const u32 values = firstStage + valuesUsed % STAGES * KG_STAGE_BYTES + KG_KEY_BYTES + mine * 16;
+                    u32 pair = 0;
+                    KG_UNROLL for (int i = 0; i < chunks; i += 96) {
+                        if (i + 96 <= chunks || i + mine < chunks) pair = kg_greatest(pair, values + i * 16);
+                    }
+                    const float found = kg_greatest_in_warp(pair);
+                    if (lane == 0 && marked && own.intact && found <= KG_HARMLESS) *mark = 1;
+                    greatest = fmaxf(greatest, found);
                 }
-                if (!follows) {
-                    const float greatest = kg_greatest_in_warp(pair);
-                    if (lane == 0) own.greatest[mine / 32] = greatest;
-                    pair = 0;
-                }
+                if (lane == 0) own.greatest[mine / 32] = greatest;
+                if (!own.follows) greatest = 0;
                 __syncwarp();
                 if (lane == 0) kg_arrive_here(&own.surveyed);
             }
@@ -2833,6 +2845,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
                     KG_UNROLL for (int word = 0; word < TILE / 32; word++) anyUnseen |= unseen[word];
                     u64 *arrival = anyUnseen ? &landed : own.full + 1;
                     if (lane == 0) {
+                        own.number = pair * (u32)((KEYS + TILE - 1) / TILE) + (u32)tile / TILE, own.intact = !anyUnseen;
                         kg_expect_bytes(arrival, TILE * VALUE_PITCH * 2);
                         KG_UNROLL for (int box = 0; box < TILE * VALUE_PITCH / 4096; box++) {
                             const int x = bundle * WIDE + box % (VALUE_PITCH / 64) * 64,
@@ -2965,12 +2978,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
                 }
                 peaks[h] = peak, totals[h] += total;
             }
+            const bool again = __any_sync(~0u, twice[0] || twice[1]);
             KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) sums[i] *= kept[i / 2 % 2];
-            if (kg_unlikely_bool(__any_sync(~0u, twice[0] || twice[1]))) {
+            KG_UNROLL for (int step = 0; step < TILE / 16; step++) weights[step] = kg_chunk(scores + 8 * step);
+            if (kg_unlikely_bool(again)) {
                 KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++)
                         sums[i] *= twice[i / 2 % 2] ? kept[i / 2 % 2] : 1;
             }
-            KG_UNROLL for (int step = 0; step < TILE / 16; step++) weights[step] = kg_chunk(scores + 8 * step);
             kg_pass_barrier(stages[keysUsed % STAGES].full, keysUsed / STAGES % 2);
             tile = stages[keysUsed % STAGES].tile;
         }
@@ -3062,16 +3076,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
                 }
                 peaks[h] = peak, totals[h] += total;
             }
+            const bool again = __any_sync(~0u, twice[0] || twice[1]);
             asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
             kg_settle(sums);
             if (lane == 0) kg_arrive_here(stages[valuesUsed % STAGES].empty + 1);
             valuesUsed++;
             KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) sums[i] *= kept[i / 2 % 2];
-            if (kg_unlikely_bool(__any_sync(~0u, twice[0] || twice[1]))) {
+            KG_UNROLL for (int step = 0; step < TILE / 16; step++) weights[step] = kg_chunk(scores + 8 * step);
+            if (kg_unlikely_bool(again)) {
                 KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++)
                         sums[i] *= twice[i / 2 % 2] ? kept[i / 2 % 2] : 1;
             }
-            KG_UNROLL for (int step = 0; step < TILE / 16; step++) weights[step] = kg_chunk(scores + 8 * step);
             kg_pass_barrier(stages[keysUsed % STAGES].full, keysUsed / STAGES % 2);
             tile = stages[keysUsed % STAGES].tile;
         }
@@ -3141,7 +3156,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
             zeros[h] = fmaf(totals[h], 0, zeros[h]);
             if (peaks[h] > KG_HIDDEN && !(fabsf(peaks[h]) < 4e6f)) zeros[h] = 1; // kg_exponent would round too coarsely
         }
-        const bool doubtful = greatest > KG_VAST;
+        bool doubtful = greatest > KG_HARMLESS;
         const bool sound = !doubtful && zeros[0] + zeros[1] + (zeros[2] + zeros[3]) == 0;
         if (__all_sync(~0u, sound)) {
             float units[2];
@@ -3507,12 +3522,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
                 }
                 peaks[h] = peak, totals[h] += total;
             }
+            const bool again = __any_sync(~0u, twice[0] || twice[1]);
             KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) sums[i] *= kept[i / 2 % 2];
-            if (kg_unlikely_bool(__any_sync(~0u, twice[0] || twice[1]))) {
+            KG_UNROLL for (int step = 0; step < TILE / 16; step++) weights[step] = kg_chunk(scores + 8 * step);
+            if (kg_unlikely_bool(again)) {
                 KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++)
                         sums[i] *= twice[i / 2 % 2] ? kept[i / 2 % 2] : 1;
             }
-            KG_UNROLL for (int step = 0; step < TILE / 16; step++) weights[step] = kg_chunk(scores + 8 * step);
             kg_multiply<KG_STEPS(WIDE) * 16, TILE / 16, true>(sums, weights, ready + KG_KEY_BYTES);
             const u32 chunks = VALUE_PITCH / CHUNK, d = (u32)thread % chunks * CHUNK, own = (u32)thread / chunks;
             const u32 slice = ready + KG_KEY_BYTES + d / STEP * TILE * 128, place = kg_place(own, d % STEP, false);
@@ -3536,7 +3552,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
         zeros[h] = fmaf(totals[h], 0, zeros[h]);
         if (peaks[h] > KG_HIDDEN && !(fabsf(peaks[h]) < 4e6f)) zeros[h] = 1; // kg_exponent would round too coarsely
     }
-    const bool doubtful = greatest > KG_VAST;
+    bool doubtful = greatest > KG_HARMLESS;
     const bool sound = !doubtful && zeros[0] + zeros[1] + (zeros[2] + zeros[3]) == 0;
     if (__syncthreads_and(sound)) {
         float *slab = (float *)ring + warp * 16 * SLAB;
@@ -3884,12 +3900,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
                 }
                 peaks[h] = peak, totals[h] += total;
             }
+            const bool again = __any_sync(~0u, twice[0] || twice[1]);
             KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++) sums[i] *= kept[i / 2 % 2];
-            if (kg_unlikely_bool(__any_sync(~0u, twice[0] || twice[1]))) {
+            KG_UNROLL for (int step = 0; step < TILE / 16; step++) weights[step] = kg_chunk(scores + 8 * step);
+            if (kg_unlikely_bool(again)) {
                 KG_UNROLL for (int i = 0; i < KG_STEPS(WIDE) * 8; i++)
                         sums[i] *= twice[i / 2 % 2] ? kept[i / 2 % 2] : 1;
             }
-            KG_UNROLL for (int step = 0; step < TILE / 16; step++) weights[step] = kg_chunk(scores + 8 * step);
             kg_multiply<KG_STEPS(WIDE) * 16, TILE / 16, true>(sums, weights, ready + KG_KEY_BYTES);
             const u32 chunks = VALUE_PITCH / CHUNK, d = (u32)thread % chunks * CHUNK, own = (u32)thread / chunks;
             const u32 slice = ready + KG_KEY_BYTES + d / STEP * TILE * 128, place = kg_place(own, d % STEP, false);
@@ -3913,7 +3930,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cached_attention_a
         zeros[h] = fmaf(totals[h], 0, zeros[h]);
         if (peaks[h] > KG_HIDDEN && !(fabsf(peaks[h]) < 4e6f)) zeros[h] = 1; // kg_exponent would round too coarsely
     }
-    const bool doubtful = greatest > KG_VAST;
+    bool doubtful = greatest > KG_HARMLESS;
     const bool sound = !doubtful && zeros[0] + zeros[1] + (zeros[2] + zeros[3]) == 0;
     if (__syncthreads_and(sound)) {
         float *slab = (float *)ring + warp * 16 * SLAB;

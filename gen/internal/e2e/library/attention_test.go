@@ -154,14 +154,14 @@ func TestCachedAttentionBFloat16(t *testing.T) {
 }
 
 // faintWeights gives one key all the weight and no value, at the start, amid a tile and at the end. The others lie some
-// gap below it, or a little more, and have a value that makes up for their weight. D must be a power of four.
+// gap below it, or a little more. In the second item they have values that make up for that. D must be a power of four.
 func faintWeights[T attended](c attentionCase[T], gap, value, leastNormal float64) {
 	c.t.Helper()
 	c.q = slices.Repeat([]float64{1}, len(c.q))
 	for _, sink := range []int{0, c.N/2 + 3, c.N - 1} {
 		for i := range c.k {
 			key, d := i/(c.G*c.D)%c.N, i%c.D
-			c.k[i], c.v[i] = 0, value/float64(1+d%2)
+			c.k[i], c.v[i] = 0, value/float64(1+d%2)*float64(i/(c.N*c.G*c.D))
 			if key == sink {
 				c.k[i], c.v[i] = gap/math.Sqrt(float64(c.D)), 0
 			} else if d == 0 {
@@ -177,7 +177,9 @@ func faintWeights[T attended](c attentionCase[T], gap, value, leastNormal float6
 
 // The fast plans keep the weights of the first gap. The last is about the widest that can show.
 func TestAuditFaintWeights(t *testing.T) {
-	shapes := [][5]int{{5, 3000, 4, 2, 16}, {1, 200, 4, 2, 16}, {40, 300, 4, 2, 16}, {12, 700, 8, 2, 64}, {300, 700, 8, 2, 64}, {70, 300, 2, 1, 256}}
+	t.Parallel()
+	shapes := [][5]int{{5, 3000, 4, 2, 16}, {1, 200, 4, 2, 16}, {40, 300, 4, 2, 16}, {12, 700, 8, 2, 64}, {300, 700, 8, 2, 64},
+		{70, 300, 2, 1, 256}, {300, 260, 32, 8, 16}}
 	t.Run("float32", func(t *testing.T) { eachAttention(t, true, shapes, faintWeightsOfWideRange[float32]) })
 	t.Run("bfloat16", func(t *testing.T) { eachAttention(t, false, shapes, faintWeightsOfWideRange[gpu.BFloat16]) })
 	t.Run("float16", func(t *testing.T) {

@@ -141,12 +141,15 @@ func (t tensorPlanner) addWarpGroups() {
 	const slabBytes = tall * slabPitch * kit.RegisterBytes
 	keysHeld := bytes.Sub(keyPitch.Mul(2 * tall)).Sub(slabBytes).Div(keyPitch.Add(valuePitch).Mul(2))
 	long := formula.All(valuePitch.Le(groupTuning.wideWithLong), keysHeld.Ge(2*groupTuning.longTile))
-	p.Const("STAGES", keysHeld.Div(p.Const("TILE", formula.Where(long, groupTuning.longTile, groupTuning.longTile/2))).FloorPow2())
+	tile := p.Const("TILE", formula.Where(long, groupTuning.longTile, groupTuning.longTile/2))
+	p.Const("STAGES", keysHeld.Div(tile).FloorPow2())
 	s := t.shareOut(p, formula.Of(tall), formula.Of(1), device.Units, device.ScratchLimit.Div(2))
 	works, counterStart := p.Let("works", s.works), p.Let("counterStart", s.scratch)
-	p.NeedScratch(counterStart.Add(works.Mul(team / device.Warp).Add(1).Mul(kit.RegisterBytes)))
-	p.AddPass("clear", works.Gt(device.Units), counterStart)
-	pass := p.AddPass("attend", works.AtMost(device.Units), append(s.args, works, counterStart)...)
+	tiles, waves := t.Items().Mul(t.Groups, t.Keys.CeilDiv(tile)), works.Gt(device.Units) // only a later work gains from a mark
+	marked := p.Let("marked", formula.Where(formula.All(waves, tiles.Le(device.ScratchLimit.Div(8*kit.RegisterBytes).AtMost(mostCoordinate))), tiles, 0))
+	p.NeedScratch(counterStart.Add(works.Mul(team / device.Warp).Add(marked, 1).Mul(kit.RegisterBytes)))
+	p.AddPass("clear", formula.Where(waves, marked.Add(1).CeilDiv(formula.Name("$BLOCK")), 0), counterStart, marked)
+	pass := p.AddPass("attend", works.AtMost(device.Units), append(s.args, works, counterStart, marked)...)
 	mapOf := func(name string, slot int, length *formula.Formula) plan.TensorMap {
 		rowBytes := t.Groups.Mul(length, 2)
 		return plan.TensorMap{Name: name, Source: formula.Of(slot), RowBytes: rowBytes, Rows: t.Keys, Planes: t.Items().Formula, Pitch: rowBytes}
