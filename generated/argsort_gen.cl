@@ -15,7 +15,7 @@
 #define KG_VARIANT 0
 #define KG_PLAN 3
 #define BLOCK 256
-#define RESIDENT 3
+#define RESIDENT 2
 #define DIGITS 4
 #define PLACE 8
 #define UNROLL 11
@@ -32,7 +32,8 @@ typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long u64;
 
-#if KG_PLAN != 4
+#if ((KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN != 4) || \
+        (((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN != 5)
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 #endif
 
@@ -79,7 +80,8 @@ KG_INLINE u32 kg_add_shared_u32(__local u32 *to, u32 value) {
 
 KG_INLINE i64 kg_onesCount_u32(u32 x) { return popcount((u32)x); }
 
-#if KG_PLAN != 4
+#if ((KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN != 4) || \
+        (((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN != 5)
 // Counts each lane's bin, and returns how many of its kind have come before. All of the block must call it.
 KG_INLINE u32 kg_rank(__local u32 *counts, __local u8 *shown, u32 bin) {
     const u32 thread = get_local_id(0), lane = thread % 32;
@@ -310,7 +312,8 @@ __kernel KG_RESIDENT_BLOCK void argsort_alone(__global char *x_buf_base, i64 x_b
         places_buf[place] = item_fn(item);
     }
 }
-#elif KG_PLAN == 3
+#elif ((KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN == 3) || \
+        (((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 4)
 __kernel KG_RESIDENT_BLOCK void argsort_count(__global char *x_buf_base, i64 x_buf_offset,
         __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span,
         __global char *scratch_base, i64 scratch_offset) {
@@ -588,7 +591,8 @@ __kernel KG_RESIDENT_BLOCK void argsort_sweep(__global char *x_buf_base, i64 x_b
         }
     }
 }
-#elif KG_PLAN == 4
+#elif ((KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN == 4) || \
+        (((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 5)
 __kernel KG_RESIDENT_BLOCK void argsort_count(__global char *x_buf_base, i64 x_buf_offset,
         __global char *places_buf_base, i64 places_buf_offset, i64 length, i64 spans, i64 pitch, i64 chain, i64 span,
         __global char *scratch_base, i64 scratch_offset) {

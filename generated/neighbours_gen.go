@@ -1440,12 +1440,13 @@ var kgNearestByDistance = launch.Kernel{
 		{Type: "float32", Sizes: []int{0, 0}, Faults: true, Twin: kgNearestByDistance_float32_any_any_twin},
 	},
 	Plans: []launch.Plan{{
-		When: "$progress && $tensorCores >= 1 && " +
-			"(!$cpu && $maxBlock >= 256 && ($items <= 1099511627776 && Top <= 1073741824)) && Top <= 524288",
+		When: "Top <= 524288 && $progress && $tensorCores >= 1 && " +
+			"(!$cpu && $maxBlock >= 256 && ($items <= 1099511627776 && Top <= 1073741824))",
 		Constants: []string{"D = D", "Top = Top", "BLOCK = min(512, $maxBlock)",
 			"RESIDENT = max(1024 / max($BLOCK, 256), 1)", "DIGITS = 12", "PLACE = 4",
-			"UNROLL = max(min(4, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
-				"($BLOCK * 12)), 1)", "TILE = $BLOCK * $UNROLL", "WORDS = 3", "IN_FLIGHT = 1"},
+			"UNROLL = max(min(4, min(101376 - " +
+				"((min(512, $maxBlock) / 32 + 4) * 1024 + min(512, $maxBlock) + 32), 55296) / ($BLOCK * 12)), 1)",
+			"TILE = $BLOCK * $UNROLL", "WORDS = 3", "IN_FLIGHT = 1"},
 		Values: []string{"length = Top", "count = ceildiv($length, $TILE)", "chain = $count * 3072",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16",
@@ -1575,12 +1576,13 @@ var kgNearestByDistance = launch.Kernel{
 				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span", "11"}, Shared: "$TILE * 12"},
 		},
 	}, {
-		When: "$progress && $tensorCores >= 1 && " +
-			"(!$cpu && $maxBlock >= 256 && ($items <= 1099511627776 && Top <= 1073741824)) && Top <= 2147483646",
+		When: "Top <= 2147483646 && $progress && $tensorCores >= 1 && " +
+			"(!$cpu && $maxBlock >= 256 && ($items <= 1099511627776 && Top <= 1073741824))",
 		Constants: []string{"D = D", "Top = Top", "BLOCK = min(512, $maxBlock)",
 			"RESIDENT = max(1024 / max($BLOCK, 256), 1)", "DIGITS = 12", "PLACE = 4",
-			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
-				"($BLOCK * 12)), 1)", "TILE = $BLOCK * $UNROLL", "WORDS = 3", "IN_FLIGHT = 1"},
+			"UNROLL = max(min(20, min(101376 - " +
+				"((min(512, $maxBlock) / 32 + 4) * 1024 + min(512, $maxBlock) + 32), 55296) / ($BLOCK * 12)), 1)",
+			"TILE = $BLOCK * $UNROLL", "WORDS = 3", "IN_FLIGHT = 1"},
 		Values: []string{"length = Top", "count = ceildiv($length, $TILE)", "chain = $count * 3072",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16",
@@ -1711,7 +1713,7 @@ var kgNearestByDistance = launch.Kernel{
 		},
 	}, {
 		When: "!$cpu && $maxBlock >= 256 && ($items <= 1099511627776 && Top <= 1073741824)",
-		Constants: []string{"D = D", "Top = Top", "BLOCK = 256", "RESIDENT = 3", "DIGITS = 12", "PLACE = 8",
+		Constants: []string{"D = D", "Top = Top", "BLOCK = 256", "RESIDENT = 2", "DIGITS = 12", "PLACE = 8",
 			"UNROLL = max(min(20, ($maxShared - 12576) / 3072), 1)", "TILE = 256 * $UNROLL", "SPREAD = 8",
 			"WORDS = 3", "IN_FLIGHT = 1"},
 		Values: []string{"length = Top", "count = ceildiv($length, $TILE)", "chain = $count * 256",

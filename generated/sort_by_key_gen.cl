@@ -17,7 +17,7 @@
 #define KG_VARIANT 0
 #define KG_PLAN 3
 #define BLOCK 256
-#define RESIDENT 3
+#define RESIDENT 2
 #define DIGITS 4
 #define PLACE 8
 #define UNROLL 17
@@ -34,7 +34,8 @@ typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long u64;
 
-#if KG_PLAN != 4
+#if ((KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN != 4) || \
+        (((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN != 5)
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 #endif
 
@@ -81,7 +82,8 @@ KG_INLINE u32 kg_add_shared_u32(__local u32 *to, u32 value) {
 
 KG_INLINE i64 kg_onesCount_u32(u32 x) { return popcount((u32)x); }
 
-#if KG_PLAN != 4
+#if ((KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN != 4) || \
+        (((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN != 5)
 // Counts each lane's bin, and returns how many of its kind have come before. All of the block must call it.
 KG_INLINE u32 kg_rank(__local u32 *counts, __local u8 *shown, u32 bin) {
     const u32 thread = get_local_id(0), lane = thread % 32;
@@ -320,7 +322,8 @@ __kernel KG_RESIDENT_BLOCK void sort_by_key_alone(__global char *keys_buf_base, 
         sortedValues_buf[place] = sortedValues_new;
     }
 }
-#elif KG_PLAN == 3
+#elif ((KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN == 3) || \
+        (((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 4)
 __kernel KG_RESIDENT_BLOCK void sort_by_key_count(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 length,
@@ -611,7 +614,8 @@ __kernel KG_RESIDENT_BLOCK void sort_by_key_sweep(__global char *keys_buf_base, 
         }
     }
 }
-#elif KG_PLAN == 4
+#elif ((KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN == 4) || \
+        (((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 5)
 __kernel KG_RESIDENT_BLOCK void sort_by_key_count(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedValues_buf_base, i64 sortedValues_buf_offset, i64 length,
@@ -915,7 +919,8 @@ __kernel KG_RESIDENT_BLOCK void sort_by_key_alone(__global char *keys_buf_base, 
         sortedValues_buf[place] = sortedValues_new;
     }
 }
-#elif KG_VARIANT != 0 && KG_PLAN == 3
+#elif ((KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN == 3) || \
+        (((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 4)
 // No block waits for another. For each digit, two passes find where each tile's bins start, and a third ranks the
 // tiles.
 __kernel KG_RESIDENT_BLOCK void sort_by_key_sweep(__global char *keys_buf_base, i64 keys_buf_offset,
@@ -1049,7 +1054,8 @@ __kernel KG_RESIDENT_BLOCK void sort_by_key_sweep(__global char *keys_buf_base, 
         }
     }
 }
-#elif KG_VARIANT != 0 && KG_PLAN == 4
+#elif ((KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN == 4) || \
+        (((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 5)
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 __kernel KG_RESIDENT_BLOCK void sort_by_key_sweep(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *values_buf_base, i64 values_buf_offset, __global char *sortedKeys_buf_base,

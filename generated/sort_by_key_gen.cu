@@ -17,7 +17,7 @@
 #define KG_VARIANT 0
 #define KG_PLAN 3
 #define BLOCK 256
-#define RESIDENT 3
+#define RESIDENT 2
 #define DIGITS 4
 #define PLACE 8
 #define UNROLL 17
@@ -34,7 +34,8 @@ typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long long u64;
 
-#if KG_PLAN != 4
+#if ((KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN != 4) || \
+        (((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN != 5)
 #define KG_WARPS 1
 #endif
 
@@ -43,19 +44,19 @@ typedef unsigned long long u64;
 #define KG_SM (__CUDA_ARCH__ / 10)
 #endif
 
-#if KG_VARIANT == 0
+#if KG_VARIANT == 2
+typedef u64 T;
+#elif KG_VARIANT == 3
+typedef i64 T;
+#elif KG_VARIANT == 5
+typedef double T;
+#elif KG_VARIANT == 0
 typedef u32 T;
 #elif KG_VARIANT == 1
 typedef int i32;
 typedef i32 T;
-#elif KG_VARIANT == 2
-typedef u64 T;
-#elif KG_VARIANT == 3
-typedef i64 T;
 #elif KG_VARIANT == 4
 typedef float T;
-#elif KG_VARIANT == 5
-typedef double T;
 #endif
 
 #if PLACE == 4
@@ -71,7 +72,8 @@ KG_INLINE u32 kg_add_shared_u32(u32 *to, u32 value) {
 
 KG_INLINE i64 kg_onesCount_u32(u32 x) { return __popc((u32)x); }
 
-#if KG_PLAN != 4
+#if ((KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN != 4) || \
+        (((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN != 5)
 // Counts each lane's bin, and returns how many of its kind have come before. All of the block must call it.
 KG_INLINE u32 kg_rank(u32 *counts, u8 *shown, u32 bin) {
     const u32 thread = threadIdx.x, lane = thread % 32;
@@ -105,7 +107,8 @@ KG_INLINE void kg_count(u32 *bin) {
 }
 #endif
 
-#if KG_PLAN >= 1 && KG_PLAN <= 2
+#if ((KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN >= 1 && KG_PLAN <= 2) || \
+        (((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN >= 1 && KG_PLAN <= 3)
 // Returns what was there.
 KG_INLINE u32 kg_add_global_u32(u32 *to, u32 value) {
     return atomicAdd((u32 *)to, (u32)value);
@@ -511,7 +514,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_sweep(
         }
     }
 }
-#elif KG_PLAN == 3
+#elif ((KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN == 3) || \
+        (((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 4)
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_tally(const T *keys_buf,
         const u32 *values_buf, T *sortedKeys_buf, u32 *sortedValues_buf, i64 length, i64 spans, i64 pitch, i64 chain,
         i64 span, i64 digit, u8 *scratch) {
@@ -707,7 +711,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_sweep(
         }
     }
 }
-#elif KG_PLAN == 4
+#elif ((KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN == 4) || \
+        (((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 5)
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_tally(const T *keys_buf,
         const u32 *values_buf, T *sortedKeys_buf, u32 *sortedValues_buf, i64 length, i64 spans, i64 pitch, i64 chain,
         i64 span, i64 digit, u8 *scratch) {
@@ -901,7 +906,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_alone(
         sortedValues_buf[place] = sortedValues_new;
     }
 }
-#elif KG_VARIANT != 0 && KG_PLAN >= 1 && KG_PLAN <= 2
+#elif ((KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN >= 1 && KG_PLAN <= 2) || \
+        (((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN >= 1 && KG_PLAN <= 3)
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_sweep(const T *keys_buf,
         const u32 *values_buf, T *sortedKeys_buf, u32 *sortedValues_buf, i64 length, i64 spans, i64 pitch, i64 chain,
@@ -1041,7 +1047,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_sweep(
         }
     }
 }
-#elif KG_VARIANT != 0 && KG_PLAN == 3
+#elif ((KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN == 3) || \
+        (((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 4)
 // No block waits for another. For each digit, two passes find where each tile's bins start, and a third ranks the
 // tiles.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_sweep(const T *keys_buf,
@@ -1158,7 +1165,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_sweep(
         }
     }
 }
-#elif KG_VARIANT != 0 && KG_PLAN == 4
+#elif ((KG_VARIANT == 1 || KG_VARIANT == 4) && KG_PLAN == 4) || \
+        (((KG_VARIANT >= 2 && KG_VARIANT <= 3) || KG_VARIANT == 5) && KG_PLAN == 5)
 // For each digit, a core counts the bins of a run of items, and a second pass deals them out.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_by_key_sweep(const T *keys_buf,
         const u32 *values_buf, T *sortedKeys_buf, u32 *sortedValues_buf, i64 length, i64 spans, i64 pitch, i64 chain,

@@ -191,11 +191,12 @@ var kgSort = launch.Kernel{
 			Args: []string{"$length", "$pitch"}}},
 	}, {
 		Variants: []int{2, 3, 5},
-		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 524288",
+		When:     "$items <= 524288 && $progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256)",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
 			"DIGITS = 8", "PLACE = 4",
-			"UNROLL = max(min(4, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
-				"($BLOCK * 8)), 1)", "TILE = $BLOCK * $UNROLL"},
+			"UNROLL = max(min(4, min(101376 - " +
+				"((min(512, $maxBlock) / 32 + 4) * 1024 + min(512, $maxBlock) + 32), 55296) / ($BLOCK * 8)), 1)",
+			"TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 2048",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
@@ -225,11 +226,12 @@ var kgSort = launch.Kernel{
 		},
 	}, {
 		Variants: []int{2, 3, 5},
-		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 2147483646",
+		When:     "$items <= 2147483646 && $progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256)",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
 			"DIGITS = 8", "PLACE = 4",
-			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
-				"($BLOCK * 8)), 1)", "TILE = $BLOCK * $UNROLL"},
+			"UNROLL = max(min(20, min(101376 - " +
+				"((min(512, $maxBlock) / 32 + 4) * 1024 + min(512, $maxBlock) + 32), 55296) / ($BLOCK * 8)), 1)",
+			"TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 2048",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
@@ -260,7 +262,7 @@ var kgSort = launch.Kernel{
 	}, {
 		Variants: []int{2, 3, 5},
 		When:     "!$cpu && $maxBlock >= 256",
-		Constants: []string{"BLOCK = 256", "RESIDENT = 3", "DIGITS = 8", "PLACE = 8",
+		Constants: []string{"BLOCK = 256", "RESIDENT = 2", "DIGITS = 8", "PLACE = 8",
 			"UNROLL = max(min(20, ($maxShared - 12576) / 2048), 1)", "TILE = 256 * $UNROLL", "SPREAD = 8"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 256",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $TILE) * $TILE",
@@ -369,11 +371,12 @@ var kgSort = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1, 4},
-		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 524288",
+		When:     "$items <= 524288 && $progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256)",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
 			"DIGITS = 4", "PLACE = 4",
-			"UNROLL = max(min(4, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
-				"($BLOCK * 4)), 1)", "TILE = $BLOCK * $UNROLL"},
+			"UNROLL = max(min(4, min(101376 - " +
+				"((min(512, $maxBlock) / 32 + 4) * 1024 + min(512, $maxBlock) + 32), 55296) / ($BLOCK * 4)), 1)",
+			"TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 1024",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
@@ -395,11 +398,12 @@ var kgSort = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1, 4},
-		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 2147483646",
+		When:     "$items <= 2147483646 && $progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256)",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
 			"DIGITS = 4", "PLACE = 4",
-			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
-				"($BLOCK * 4)), 1)", "TILE = $BLOCK * $UNROLL"},
+			"UNROLL = max(min(20, min(101376 - " +
+				"((min(512, $maxBlock) / 32 + 4) * 1024 + min(512, $maxBlock) + 32), 55296) / ($BLOCK * 4)), 1)",
+			"TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 1024",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
@@ -643,11 +647,12 @@ var kgSortByKey = launch.Kernel{
 			Args: []string{"$length", "$pitch"}}},
 	}, {
 		Variants: []int{2, 3, 5},
-		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 524288",
+		When:     "$items <= 524288 && $progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256)",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
 			"DIGITS = 8", "PLACE = 4",
-			"UNROLL = max(min(4, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
-				"($BLOCK * 12)), 1)", "TILE = $BLOCK * $UNROLL"},
+			"UNROLL = max(min(4, min(101376 - " +
+				"((min(512, $maxBlock) / 32 + 4) * 1024 + min(512, $maxBlock) + 32), 55296) / ($BLOCK * 12)), 1)",
+			"TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 2048",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
@@ -677,11 +682,47 @@ var kgSortByKey = launch.Kernel{
 		},
 	}, {
 		Variants: []int{2, 3, 5},
-		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 2147483646",
+		When: "$items >= 16777216 && $items <= 2147483646 && " +
+			"147456 + ((min(512, $maxBlock) / 32 + 4) * 1024 + min(512, $maxBlock) + 32) <= $maxDynamic && " +
+			"$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256)",
+		Constants: []string{"BLOCK = min(512, $maxBlock)", "RESIDENT = max(512 / max($BLOCK, 256), 1)",
+			"DIGITS = 8", "PLACE = 4", "UNROLL = max(min(24, 147456 / ($BLOCK * 12)), 1)",
+			"TILE = $BLOCK * $UNROLL"},
+		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 2048",
+			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
+			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
+		Scratch:  "(($spans + 1) * 8 + 1) * 2048 + $chain * 4 + $pitch * 24",
+		Overlaps: true,
+		Passes: []launch.Pass{
+			{Entry: "sort_by_key_count", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span"}},
+			{Entry: "sort_by_key_starts", Block: "$BLOCK", Groups: "($spans > 0) * 8",
+				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span"}},
+			{Entry: "sort_by_key_sweep", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span", "0"}, Shared: "$TILE * 12"},
+			{Entry: "sort_by_key_sweep", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span", "1"}, Shared: "$TILE * 12"},
+			{Entry: "sort_by_key_sweep", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span", "2"}, Shared: "$TILE * 12"},
+			{Entry: "sort_by_key_sweep", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span", "3"}, Shared: "$TILE * 12"},
+			{Entry: "sort_by_key_sweep", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span", "4"}, Shared: "$TILE * 12"},
+			{Entry: "sort_by_key_sweep", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span", "5"}, Shared: "$TILE * 12"},
+			{Entry: "sort_by_key_sweep", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span", "6"}, Shared: "$TILE * 12"},
+			{Entry: "sort_by_key_sweep", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span", "7"}, Shared: "$TILE * 12"},
+		},
+	}, {
+		Variants: []int{2, 3, 5},
+		When:     "$items <= 2147483646 && $progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256)",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
 			"DIGITS = 8", "PLACE = 4",
-			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
-				"($BLOCK * 12)), 1)", "TILE = $BLOCK * $UNROLL"},
+			"UNROLL = max(min(20, min(101376 - " +
+				"((min(512, $maxBlock) / 32 + 4) * 1024 + min(512, $maxBlock) + 32), 55296) / ($BLOCK * 12)), 1)",
+			"TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 2048",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
@@ -712,7 +753,7 @@ var kgSortByKey = launch.Kernel{
 	}, {
 		Variants: []int{2, 3, 5},
 		When:     "!$cpu && $maxBlock >= 256",
-		Constants: []string{"BLOCK = 256", "RESIDENT = 3", "DIGITS = 8", "PLACE = 8",
+		Constants: []string{"BLOCK = 256", "RESIDENT = 2", "DIGITS = 8", "PLACE = 8",
 			"UNROLL = max(min(20, ($maxShared - 12576) / 3072), 1)", "TILE = 256 * $UNROLL", "SPREAD = 8"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 256",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $TILE) * $TILE",
@@ -821,11 +862,12 @@ var kgSortByKey = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1, 4},
-		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 524288",
+		When:     "$items <= 524288 && $progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256)",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
 			"DIGITS = 4", "PLACE = 4",
-			"UNROLL = max(min(4, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
-				"($BLOCK * 8)), 1)", "TILE = $BLOCK * $UNROLL"},
+			"UNROLL = max(min(4, min(101376 - " +
+				"((min(512, $maxBlock) / 32 + 4) * 1024 + min(512, $maxBlock) + 32), 55296) / ($BLOCK * 8)), 1)",
+			"TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 1024",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
@@ -847,11 +889,12 @@ var kgSortByKey = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1, 4},
-		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 2147483646",
+		When:     "$items <= 2147483646 && $progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256)",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
 			"DIGITS = 4", "PLACE = 4",
-			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
-				"($BLOCK * 8)), 1)", "TILE = $BLOCK * $UNROLL"},
+			"UNROLL = max(min(20, min(101376 - " +
+				"((min(512, $maxBlock) / 32 + 4) * 1024 + min(512, $maxBlock) + 32), 55296) / ($BLOCK * 8)), 1)",
+			"TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 1024",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
@@ -874,7 +917,7 @@ var kgSortByKey = launch.Kernel{
 	}, {
 		Variants: []int{0, 1, 4},
 		When:     "!$cpu && $maxBlock >= 256",
-		Constants: []string{"BLOCK = 256", "RESIDENT = 3", "DIGITS = 4", "PLACE = 8",
+		Constants: []string{"BLOCK = 256", "RESIDENT = 2", "DIGITS = 4", "PLACE = 8",
 			"UNROLL = max(min(20, ($maxShared - 12576) / 2048), 1)", "TILE = 256 * $UNROLL", "SPREAD = 8"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 256",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $TILE) * $TILE",
@@ -1135,11 +1178,12 @@ var kgArgsort = launch.Kernel{
 			Args: []string{"$length", "$pitch"}}},
 	}, {
 		Variants: []int{2, 3, 5},
-		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 524288",
+		When:     "$items <= 524288 && $progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256)",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
 			"DIGITS = 8", "PLACE = 4",
-			"UNROLL = max(min(4, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
-				"($BLOCK * 12)), 1)", "TILE = $BLOCK * $UNROLL"},
+			"UNROLL = max(min(4, min(101376 - " +
+				"((min(512, $maxBlock) / 32 + 4) * 1024 + min(512, $maxBlock) + 32), 55296) / ($BLOCK * 12)), 1)",
+			"TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 2048",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
@@ -1169,11 +1213,47 @@ var kgArgsort = launch.Kernel{
 		},
 	}, {
 		Variants: []int{2, 3, 5},
-		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 2147483646",
+		When: "$items >= 16777216 && $items <= 2147483646 && " +
+			"147456 + ((min(512, $maxBlock) / 32 + 4) * 1024 + min(512, $maxBlock) + 32) <= $maxDynamic && " +
+			"$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256)",
+		Constants: []string{"BLOCK = min(512, $maxBlock)", "RESIDENT = max(512 / max($BLOCK, 256), 1)",
+			"DIGITS = 8", "PLACE = 4", "UNROLL = max(min(24, 147456 / ($BLOCK * 12)), 1)",
+			"TILE = $BLOCK * $UNROLL"},
+		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 2048",
+			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
+			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
+		Scratch:  "(($spans + 1) * 8 + 1) * 2048 + $chain * 4 + $pitch * 24",
+		Overlaps: true,
+		Passes: []launch.Pass{
+			{Entry: "argsort_count", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span"}},
+			{Entry: "argsort_starts", Block: "$BLOCK", Groups: "($spans > 0) * 8",
+				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span"}},
+			{Entry: "argsort_sweep", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span", "0"}, Shared: "$TILE * 12"},
+			{Entry: "argsort_sweep", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span", "1"}, Shared: "$TILE * 12"},
+			{Entry: "argsort_sweep", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span", "2"}, Shared: "$TILE * 12"},
+			{Entry: "argsort_sweep", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span", "3"}, Shared: "$TILE * 12"},
+			{Entry: "argsort_sweep", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span", "4"}, Shared: "$TILE * 12"},
+			{Entry: "argsort_sweep", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span", "5"}, Shared: "$TILE * 12"},
+			{Entry: "argsort_sweep", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span", "6"}, Shared: "$TILE * 12"},
+			{Entry: "argsort_sweep", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span", "7"}, Shared: "$TILE * 12"},
+		},
+	}, {
+		Variants: []int{2, 3, 5},
+		When:     "$items <= 2147483646 && $progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256)",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
 			"DIGITS = 8", "PLACE = 4",
-			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
-				"($BLOCK * 12)), 1)", "TILE = $BLOCK * $UNROLL"},
+			"UNROLL = max(min(20, min(101376 - " +
+				"((min(512, $maxBlock) / 32 + 4) * 1024 + min(512, $maxBlock) + 32), 55296) / ($BLOCK * 12)), 1)",
+			"TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 2048",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
@@ -1204,7 +1284,7 @@ var kgArgsort = launch.Kernel{
 	}, {
 		Variants: []int{2, 3, 5},
 		When:     "!$cpu && $maxBlock >= 256",
-		Constants: []string{"BLOCK = 256", "RESIDENT = 3", "DIGITS = 8", "PLACE = 8",
+		Constants: []string{"BLOCK = 256", "RESIDENT = 2", "DIGITS = 8", "PLACE = 8",
 			"UNROLL = max(min(20, ($maxShared - 12576) / 4096), 1)", "TILE = 256 * $UNROLL", "SPREAD = 8"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 256",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $TILE) * $TILE",
@@ -1313,11 +1393,12 @@ var kgArgsort = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1, 4},
-		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 524288",
+		When:     "$items <= 524288 && $progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256)",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
 			"DIGITS = 4", "PLACE = 4",
-			"UNROLL = max(min(4, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
-				"($BLOCK * 8)), 1)", "TILE = $BLOCK * $UNROLL"},
+			"UNROLL = max(min(4, min(101376 - " +
+				"((min(512, $maxBlock) / 32 + 4) * 1024 + min(512, $maxBlock) + 32), 55296) / ($BLOCK * 8)), 1)",
+			"TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 1024",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
@@ -1339,11 +1420,12 @@ var kgArgsort = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1, 4},
-		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 2147483646",
+		When:     "$items <= 2147483646 && $progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256)",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
 			"DIGITS = 4", "PLACE = 4",
-			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
-				"($BLOCK * 8)), 1)", "TILE = $BLOCK * $UNROLL"},
+			"UNROLL = max(min(20, min(101376 - " +
+				"((min(512, $maxBlock) / 32 + 4) * 1024 + min(512, $maxBlock) + 32), 55296) / ($BLOCK * 8)), 1)",
+			"TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 1024",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
@@ -1366,7 +1448,7 @@ var kgArgsort = launch.Kernel{
 	}, {
 		Variants: []int{0, 1, 4},
 		When:     "!$cpu && $maxBlock >= 256",
-		Constants: []string{"BLOCK = 256", "RESIDENT = 3", "DIGITS = 4", "PLACE = 8",
+		Constants: []string{"BLOCK = 256", "RESIDENT = 2", "DIGITS = 4", "PLACE = 8",
 			"UNROLL = max(min(20, ($maxShared - 12576) / 3072), 1)", "TILE = 256 * $UNROLL", "SPREAD = 8"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 256",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $TILE) * $TILE",
@@ -1582,12 +1664,13 @@ var kgTopK = launch.Kernel{
 	},
 	Plans: []launch.Plan{{
 		Variants: []int{2, 3, 5},
-		When: "$progress && $tensorCores >= 1 && " +
-			"(!$cpu && $maxBlock >= 256 && ($items <= 1099511627776 && K <= 1073741824)) && K <= 524288",
+		When: "K <= 524288 && $progress && $tensorCores >= 1 && " +
+			"(!$cpu && $maxBlock >= 256 && ($items <= 1099511627776 && K <= 1073741824))",
 		Constants: []string{"K = K", "BLOCK = min(512, $maxBlock)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
 			"DIGITS = 16", "PLACE = 4",
-			"UNROLL = max(min(4, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
-				"($BLOCK * 16)), 1)", "TILE = $BLOCK * $UNROLL", "WORDS = 4", "IN_FLIGHT = where(!$cpu, 8, 1)"},
+			"UNROLL = max(min(4, min(101376 - " +
+				"((min(512, $maxBlock) / 32 + 4) * 1024 + min(512, $maxBlock) + 32), 55296) / ($BLOCK * 16)), 1)",
+			"TILE = $BLOCK * $UNROLL", "WORDS = 4", "IN_FLIGHT = where(!$cpu, 8, 1)"},
 		Values: []string{"length = K", "count = ceildiv($length, $TILE)", "chain = $count * 4096",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16",
@@ -1763,12 +1846,13 @@ var kgTopK = launch.Kernel{
 		},
 	}, {
 		Variants: []int{2, 3, 5},
-		When: "$progress && $tensorCores >= 1 && " +
-			"(!$cpu && $maxBlock >= 256 && ($items <= 1099511627776 && K <= 1073741824)) && K <= 2147483646",
+		When: "K <= 2147483646 && $progress && $tensorCores >= 1 && " +
+			"(!$cpu && $maxBlock >= 256 && ($items <= 1099511627776 && K <= 1073741824))",
 		Constants: []string{"K = K", "BLOCK = min(512, $maxBlock)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
 			"DIGITS = 16", "PLACE = 4",
-			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
-				"($BLOCK * 16)), 1)", "TILE = $BLOCK * $UNROLL", "WORDS = 4", "IN_FLIGHT = where(!$cpu, 8, 1)"},
+			"UNROLL = max(min(20, min(101376 - " +
+				"((min(512, $maxBlock) / 32 + 4) * 1024 + min(512, $maxBlock) + 32), 55296) / ($BLOCK * 16)), 1)",
+			"TILE = $BLOCK * $UNROLL", "WORDS = 4", "IN_FLIGHT = where(!$cpu, 8, 1)"},
 		Values: []string{"length = K", "count = ceildiv($length, $TILE)", "chain = $count * 4096",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16",
@@ -1945,7 +2029,7 @@ var kgTopK = launch.Kernel{
 	}, {
 		Variants: []int{2, 3, 5},
 		When:     "!$cpu && $maxBlock >= 256 && ($items <= 1099511627776 && K <= 1073741824)",
-		Constants: []string{"K = K", "BLOCK = 256", "RESIDENT = 3", "DIGITS = 16", "PLACE = 8",
+		Constants: []string{"K = K", "BLOCK = 256", "RESIDENT = 2", "DIGITS = 16", "PLACE = 8",
 			"UNROLL = max(min(20, ($maxShared - 12576) / 4096), 1)", "TILE = 256 * $UNROLL", "SPREAD = 8",
 			"WORDS = 4", "IN_FLIGHT = where(!$cpu, 8, 1)"},
 		Values: []string{"length = K", "count = ceildiv($length, $TILE)", "chain = $count * 256",
@@ -2377,12 +2461,13 @@ var kgTopK = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1, 4},
-		When: "$progress && $tensorCores >= 1 && " +
-			"(!$cpu && $maxBlock >= 256 && ($items <= 1099511627776 && K <= 1073741824)) && K <= 524288",
+		When: "K <= 524288 && $progress && $tensorCores >= 1 && " +
+			"(!$cpu && $maxBlock >= 256 && ($items <= 1099511627776 && K <= 1073741824))",
 		Constants: []string{"K = K", "BLOCK = min(512, $maxBlock)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
 			"DIGITS = 12", "PLACE = 4",
-			"UNROLL = max(min(4, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
-				"($BLOCK * 12)), 1)", "TILE = $BLOCK * $UNROLL", "WORDS = 3", "IN_FLIGHT = where(!$cpu, 8, 1)"},
+			"UNROLL = max(min(4, min(101376 - " +
+				"((min(512, $maxBlock) / 32 + 4) * 1024 + min(512, $maxBlock) + 32), 55296) / ($BLOCK * 12)), 1)",
+			"TILE = $BLOCK * $UNROLL", "WORDS = 3", "IN_FLIGHT = where(!$cpu, 8, 1)"},
 		Values: []string{"length = K", "count = ceildiv($length, $TILE)", "chain = $count * 3072",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16",
@@ -2514,12 +2599,13 @@ var kgTopK = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1, 4},
-		When: "$progress && $tensorCores >= 1 && " +
-			"(!$cpu && $maxBlock >= 256 && ($items <= 1099511627776 && K <= 1073741824)) && K <= 2147483646",
+		When: "K <= 2147483646 && $progress && $tensorCores >= 1 && " +
+			"(!$cpu && $maxBlock >= 256 && ($items <= 1099511627776 && K <= 1073741824))",
 		Constants: []string{"K = K", "BLOCK = min(512, $maxBlock)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
 			"DIGITS = 12", "PLACE = 4",
-			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
-				"($BLOCK * 12)), 1)", "TILE = $BLOCK * $UNROLL", "WORDS = 3", "IN_FLIGHT = where(!$cpu, 8, 1)"},
+			"UNROLL = max(min(20, min(101376 - " +
+				"((min(512, $maxBlock) / 32 + 4) * 1024 + min(512, $maxBlock) + 32), 55296) / ($BLOCK * 12)), 1)",
+			"TILE = $BLOCK * $UNROLL", "WORDS = 3", "IN_FLIGHT = where(!$cpu, 8, 1)"},
 		Values: []string{"length = K", "count = ceildiv($length, $TILE)", "chain = $count * 3072",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16",
@@ -2652,7 +2738,7 @@ var kgTopK = launch.Kernel{
 	}, {
 		Variants: []int{0, 1, 4},
 		When:     "!$cpu && $maxBlock >= 256 && ($items <= 1099511627776 && K <= 1073741824)",
-		Constants: []string{"K = K", "BLOCK = 256", "RESIDENT = 3", "DIGITS = 12", "PLACE = 8",
+		Constants: []string{"K = K", "BLOCK = 256", "RESIDENT = 2", "DIGITS = 12", "PLACE = 8",
 			"UNROLL = max(min(20, ($maxShared - 12576) / 3072), 1)", "TILE = 256 * $UNROLL", "SPREAD = 8",
 			"WORDS = 3", "IN_FLIGHT = where(!$cpu, 8, 1)"},
 		Values: []string{"length = K", "count = ceildiv($length, $TILE)", "chain = $count * 256",

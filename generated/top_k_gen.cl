@@ -17,7 +17,7 @@
 #define KG_PLAN 2
 #define K 20
 #define BLOCK 256
-#define RESIDENT 3
+#define RESIDENT 2
 #define DIGITS 12
 #define PLACE 8
 #define UNROLL 11

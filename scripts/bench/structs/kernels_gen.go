@@ -551,11 +551,12 @@ var kgSortKeys = launch.Kernel{
 			Args: []string{"$length", "$pitch"}}},
 	}, {
 		Variants: []int{3},
-		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 524288",
+		When:     "$items <= 524288 && $progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256)",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
 			"DIGITS = 8", "PLACE = 4",
-			"UNROLL = max(min(4, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
-				"($BLOCK * 8)), 1)", "TILE = $BLOCK * $UNROLL"},
+			"UNROLL = max(min(4, min(101376 - " +
+				"((min(512, $maxBlock) / 32 + 4) * 1024 + min(512, $maxBlock) + 32), 55296) / ($BLOCK * 8)), 1)",
+			"TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 2048",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
@@ -585,11 +586,12 @@ var kgSortKeys = launch.Kernel{
 		},
 	}, {
 		Variants: []int{3},
-		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 2147483646",
+		When:     "$items <= 2147483646 && $progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256)",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
 			"DIGITS = 8", "PLACE = 4",
-			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
-				"($BLOCK * 8)), 1)", "TILE = $BLOCK * $UNROLL"},
+			"UNROLL = max(min(20, min(101376 - " +
+				"((min(512, $maxBlock) / 32 + 4) * 1024 + min(512, $maxBlock) + 32), 55296) / ($BLOCK * 8)), 1)",
+			"TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 2048",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
@@ -620,7 +622,7 @@ var kgSortKeys = launch.Kernel{
 	}, {
 		Variants: []int{3},
 		When:     "!$cpu && $maxBlock >= 256",
-		Constants: []string{"BLOCK = 256", "RESIDENT = 3", "DIGITS = 8", "PLACE = 8",
+		Constants: []string{"BLOCK = 256", "RESIDENT = 2", "DIGITS = 8", "PLACE = 8",
 			"UNROLL = max(min(20, ($maxShared - 12576) / 2048), 1)", "TILE = 256 * $UNROLL", "SPREAD = 8"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 256",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $TILE) * $TILE",
@@ -729,11 +731,12 @@ var kgSortKeys = launch.Kernel{
 		},
 	}, {
 		Variants: []int{2},
-		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 524288",
+		When:     "$items <= 524288 && $progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256)",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
 			"DIGITS = 4", "PLACE = 4",
-			"UNROLL = max(min(4, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
-				"($BLOCK * 4)), 1)", "TILE = $BLOCK * $UNROLL"},
+			"UNROLL = max(min(4, min(101376 - " +
+				"((min(512, $maxBlock) / 32 + 4) * 1024 + min(512, $maxBlock) + 32), 55296) / ($BLOCK * 4)), 1)",
+			"TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 1024",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
@@ -755,11 +758,12 @@ var kgSortKeys = launch.Kernel{
 		},
 	}, {
 		Variants: []int{2},
-		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 2147483646",
+		When:     "$items <= 2147483646 && $progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256)",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
 			"DIGITS = 4", "PLACE = 4",
-			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
-				"($BLOCK * 4)), 1)", "TILE = $BLOCK * $UNROLL"},
+			"UNROLL = max(min(20, min(101376 - " +
+				"((min(512, $maxBlock) / 32 + 4) * 1024 + min(512, $maxBlock) + 32), 55296) / ($BLOCK * 4)), 1)",
+			"TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 1024",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
@@ -851,12 +855,13 @@ var kgSortKeys = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1},
-		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 524288",
+		When:     "$items <= 524288 && $progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256)",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
 			"DIGITS = 2", "PLACE = 4",
-			"UNROLL = {max(min(4, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / $BLOCK), 1); " +
-				"max(min(4, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / ($BLOCK * 2)), 1)}",
-			"TILE = $BLOCK * $UNROLL"},
+			"UNROLL = {max(min(4, min(101376 - " +
+				"((min(512, $maxBlock) / 32 + 4) * 1024 + min(512, $maxBlock) + 32), 55296) / $BLOCK), 1); " +
+				"max(min(4, min(101376 - ((min(512, $maxBlock) / 32 + 4) * 1024 + min(512, $maxBlock) + 32), 55296) " +
+				"/ ($BLOCK * 2)), 1)}", "TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 512",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
@@ -876,12 +881,13 @@ var kgSortKeys = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1},
-		When:     "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 2147483646",
+		When:     "$items <= 2147483646 && $progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256)",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
 			"DIGITS = 2", "PLACE = 4",
-			"UNROLL = {max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / $BLOCK), " +
-				"1); max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / ($BLOCK * 2)), 1)}",
-			"TILE = $BLOCK * $UNROLL"},
+			"UNROLL = {max(min(20, min(101376 - " +
+				"((min(512, $maxBlock) / 32 + 4) * 1024 + min(512, $maxBlock) + 32), 55296) / $BLOCK), 1); " +
+				"max(min(20, min(101376 - ((min(512, $maxBlock) / 32 + 4) * 1024 + min(512, $maxBlock) + 32), 55296) " +
+				"/ ($BLOCK * 2)), 1)}", "TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 512",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
@@ -1059,10 +1065,11 @@ var kgSortPayloads = launch.Kernel{
 		Passes: []launch.Pass{{Entry: "sort_payloads_alone", Block: "$BLOCK", Groups: "$length > 0",
 			Args: []string{"$length", "$pitch"}}},
 	}, {
-		When: "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 524288",
+		When: "$items <= 524288 && $progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256)",
 		Constants: []string{"BLOCK = min(512, $maxBlock)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
 			"DIGITS = 4", "PLACE = 4",
-			"UNROLL = max(min(4, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
+			"UNROLL = max(min(4, min(101376 - " +
+				"((min(512, $maxBlock) / 32 + 4) * 1024 + min(512, $maxBlock) + 32), 55296) / " +
 				"($BLOCK * {5; 8; 12; 20; 8})), 1)", "TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 1024",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
@@ -1088,11 +1095,23 @@ var kgSortPayloads = launch.Kernel{
 				Shared: "$TILE * {5; 8; 12; 20; 8}"},
 		},
 	}, {
-		When: "$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256) && $items <= 2147483646",
-		Constants: []string{"BLOCK = min(512, $maxBlock)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
-			"DIGITS = 4", "PLACE = 4",
-			"UNROLL = max(min(20, min(101376 - (($BLOCK / 32 + 4) * 1024 + $BLOCK + 32), 55296) / " +
-				"($BLOCK * {5; 8; 12; 20; 8})), 1)", "TILE = $BLOCK * $UNROLL"},
+		When: "{$items <= 2147483646 && $progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256); " +
+			"$items <= 2147483646 && $progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256); " +
+			"$items >= 16777216 && $items <= 2147483646 && " +
+			"147456 + ((min(512, $maxBlock) / 32 + 4) * 1024 + min(512, $maxBlock) + 32) <= $maxDynamic && " +
+			"$progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256); $items >= 16777216 && " +
+			"$items <= 2147483646 && 163840 + ((min(512, $maxBlock) / 32 + 4) * 1024 + min(512, $maxBlock) + 32) " +
+			"<= $maxDynamic && $progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256); " +
+			"$items <= 2147483646 && $progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256)}",
+		Constants: []string{"BLOCK = min(512, $maxBlock)",
+			"RESIDENT = max({1024; 1024; 512; 512; 1024} / max($BLOCK, 256), 1)", "DIGITS = 4", "PLACE = 4",
+			"UNROLL = {max(min(20, min(101376 - " +
+				"((min(512, $maxBlock) / 32 + 4) * 1024 + min(512, $maxBlock) + 32), 55296) / ($BLOCK * 5)), 1); " +
+				"max(min(20, min(101376 - ((min(512, $maxBlock) / 32 + 4) * 1024 + min(512, $maxBlock) + 32), 55296) " +
+				"/ ($BLOCK * 8)), 1); max(min(24, 147456 / ($BLOCK * 12)), 1); " +
+				"max(min(16, 163840 / ($BLOCK * 20)), 1); " +
+				"max(min(20, min(101376 - ((min(512, $maxBlock) / 32 + 4) * 1024 + min(512, $maxBlock) + 32), 55296) " +
+				"/ ($BLOCK * 8)), 1)}", "TILE = $BLOCK * $UNROLL"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 1024",
 			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
 			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
@@ -1115,10 +1134,41 @@ var kgSortPayloads = launch.Kernel{
 			{Entry: "sort_payloads_sweep", Block: "$BLOCK", Groups: "$count",
 				Args:   []string{"$length", "$spans", "$pitch", "$chain", "$span", "3"},
 				Shared: "$TILE * {5; 8; 12; 20; 8}"},
+		},
+	}, {
+		Variants: []int{2, 3},
+		When:     "$items <= 2147483646 && $progress && $tensorCores >= 1 && (!$cpu && $maxBlock >= 256)",
+		Constants: []string{"BLOCK = min(512, $maxBlock)", "RESIDENT = max(1024 / max($BLOCK, 256), 1)",
+			"DIGITS = 4", "PLACE = 4",
+			"UNROLL = max(min(20, min(101376 - " +
+				"((min(512, $maxBlock) / 32 + 4) * 1024 + min(512, $maxBlock) + 32), 55296) / ($BLOCK * {12; 20})), " +
+				"1)", "TILE = $BLOCK * $UNROLL"},
+		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 1024",
+			"span = ceildiv(max(min(ceildiv($length, $units * 4), 1073741824), 1), $BLOCK * 8) * ($BLOCK * 8)",
+			"spans = ceildiv($length, $span)", "pitch = ceildiv($length, 16) * 16"},
+		Scratch:  "(($spans + 1) * 4 + 1) * 2048 + $chain * 4 + $pitch * {24; 40}",
+		Overlaps: true,
+		Passes: []launch.Pass{
+			{Entry: "sort_payloads_count", Block: "$BLOCK", Groups: "$spans",
+				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span"}},
+			{Entry: "sort_payloads_starts", Block: "$BLOCK", Groups: "($spans > 0) * 4",
+				Args: []string{"$length", "$spans", "$pitch", "$chain", "$span"}},
+			{Entry: "sort_payloads_sweep", Block: "$BLOCK", Groups: "$count",
+				Args:   []string{"$length", "$spans", "$pitch", "$chain", "$span", "0"},
+				Shared: "$TILE * {12; 20}"},
+			{Entry: "sort_payloads_sweep", Block: "$BLOCK", Groups: "$count",
+				Args:   []string{"$length", "$spans", "$pitch", "$chain", "$span", "1"},
+				Shared: "$TILE * {12; 20}"},
+			{Entry: "sort_payloads_sweep", Block: "$BLOCK", Groups: "$count",
+				Args:   []string{"$length", "$spans", "$pitch", "$chain", "$span", "2"},
+				Shared: "$TILE * {12; 20}"},
+			{Entry: "sort_payloads_sweep", Block: "$BLOCK", Groups: "$count",
+				Args:   []string{"$length", "$spans", "$pitch", "$chain", "$span", "3"},
+				Shared: "$TILE * {12; 20}"},
 		},
 	}, {
 		When: "!$cpu && $maxBlock >= 256",
-		Constants: []string{"BLOCK = 256", "RESIDENT = 3", "DIGITS = 4", "PLACE = 8",
+		Constants: []string{"BLOCK = 256", "RESIDENT = 2", "DIGITS = 4", "PLACE = 8",
 			"UNROLL = max(min(20, ($maxShared - 12576) / {1280; 2048; 3072; 5120; 3072}), 1)",
 			"TILE = 256 * $UNROLL", "SPREAD = 8"},
 		Values: []string{"length = $items", "count = ceildiv($length, $TILE)", "chain = $count * 256",

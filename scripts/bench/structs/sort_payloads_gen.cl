@@ -16,7 +16,7 @@
 #define KG_VARIANT 0
 #define KG_PLAN 3
 #define BLOCK 256
-#define RESIDENT 3
+#define RESIDENT 2
 #define DIGITS 4
 #define PLACE 8
 #define UNROLL 20
@@ -33,7 +33,7 @@ typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long u64;
 
-#if KG_PLAN != 4
+#if ((KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN != 4) || (KG_VARIANT >= 2 && KG_VARIANT <= 3 && KG_PLAN != 5)
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 #endif
 
@@ -68,7 +68,7 @@ KG_INLINE u32 kg_add_shared_u32(__local u32 *to, u32 value) {
 
 KG_INLINE i64 kg_onesCount_u32(u32 x) { return popcount((u32)x); }
 
-#if KG_PLAN != 4
+#if ((KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN != 4) || (KG_VARIANT >= 2 && KG_VARIANT <= 3 && KG_PLAN != 5)
 // Counts each lane's bin, and returns how many of its kind have come before. All of the block must call it.
 KG_INLINE u32 kg_rank(__local u32 *counts, __local u8 *shown, u32 bin) {
     const u32 thread = get_local_id(0), lane = thread % 32;
@@ -1452,7 +1452,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_alone(__global char *keys_buf_base
         sortedPayloads_buf[place] = sortedPayloads_new;
     }
 }
-#elif KG_VARIANT == 2 && KG_PLAN == 3
+#elif KG_VARIANT == 2 && KG_PLAN == 4
 __kernel KG_RESIDENT_BLOCK void sort_payloads_count(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
@@ -1741,7 +1741,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base
         }
     }
 }
-#elif KG_VARIANT == 2 && KG_PLAN == 4
+#elif KG_VARIANT == 2 && KG_PLAN == 5
 __kernel KG_RESIDENT_BLOCK void sort_payloads_count(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
@@ -2044,7 +2044,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_alone(__global char *keys_buf_base
         sortedPayloads_buf[place] = sortedPayloads_new;
     }
 }
-#elif KG_VARIANT == 3 && KG_PLAN == 3
+#elif KG_VARIANT == 3 && KG_PLAN == 4
 __kernel KG_RESIDENT_BLOCK void sort_payloads_count(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,
@@ -2334,7 +2334,7 @@ __kernel KG_RESIDENT_BLOCK void sort_payloads_sweep(__global char *keys_buf_base
         }
     }
 }
-#elif KG_VARIANT == 3 && KG_PLAN == 4
+#elif KG_VARIANT == 3 && KG_PLAN == 5
 __kernel KG_RESIDENT_BLOCK void sort_payloads_count(__global char *keys_buf_base, i64 keys_buf_offset,
         __global char *payloads_buf_base, i64 payloads_buf_offset, __global char *sortedKeys_buf_base,
         i64 sortedKeys_buf_offset, __global char *sortedPayloads_buf_base, i64 sortedPayloads_buf_offset, i64 length,

@@ -16,7 +16,7 @@
 #define KG_VARIANT 0
 #define KG_PLAN 3
 #define BLOCK 256
-#define RESIDENT 3
+#define RESIDENT 2
 #define DIGITS 4
 #define PLACE 8
 #define UNROLL 20
@@ -33,7 +33,7 @@ typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long long u64;
 
-#if KG_PLAN != 4
+#if ((KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN != 4) || (KG_VARIANT >= 2 && KG_VARIANT <= 3 && KG_PLAN != 5)
 #define KG_WARPS 1
 #endif
 
@@ -59,7 +59,7 @@ KG_INLINE u32 kg_add_shared_u32(u32 *to, u32 value) {
 
 KG_INLINE i64 kg_onesCount_u32(u32 x) { return __popc((u32)x); }
 
-#if KG_PLAN != 4
+#if ((KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN != 4) || (KG_VARIANT >= 2 && KG_VARIANT <= 3 && KG_PLAN != 5)
 // Counts each lane's bin, and returns how many of its kind have come before. All of the block must call it.
 KG_INLINE u32 kg_rank(u32 *counts, u8 *shown, u32 bin) {
     const u32 thread = threadIdx.x, lane = thread % 32;
@@ -93,7 +93,8 @@ KG_INLINE void kg_count(u32 *bin) {
 }
 #endif
 
-#if KG_PLAN >= 1 && KG_PLAN <= 2
+#if ((KG_VARIANT <= 1 || KG_VARIANT == 4) && KG_PLAN >= 1 && KG_PLAN <= 2) || \
+        (KG_VARIANT >= 2 && KG_VARIANT <= 3 && KG_PLAN >= 1 && KG_PLAN <= 3)
 // Returns what was there.
 KG_INLINE u32 kg_add_global_u32(u32 *to, u32 value) {
     return atomicAdd((u32 *)to, (u32)value);
@@ -1520,7 +1521,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_star
 }
 #endif
 
-#if KG_VARIANT == 2 && KG_PLAN >= 1 && KG_PLAN <= 2
+#if KG_VARIANT == 2 && KG_PLAN >= 1 && KG_PLAN <= 3
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_sweep(const u32 *keys_buf,
         const u64 *payloads_buf, u32 *sortedKeys_buf, u64 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
@@ -1660,7 +1661,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
         }
     }
 }
-#elif KG_VARIANT == 2 && KG_PLAN == 3
+#elif KG_VARIANT == 2 && KG_PLAN == 4
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tally(const u32 *keys_buf,
         const u64 *payloads_buf, u32 *sortedKeys_buf, u64 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
         i64 chain, i64 span, i64 digit, u8 *scratch) {
@@ -1854,7 +1855,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
         }
     }
 }
-#elif KG_VARIANT == 2 && KG_PLAN == 4
+#elif KG_VARIANT == 2 && KG_PLAN == 5
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tally(const u32 *keys_buf,
         const u64 *payloads_buf, u32 *sortedKeys_buf, u64 *sortedPayloads_buf, i64 length, i64 spans, i64 pitch,
         i64 chain, i64 span, i64 digit, u8 *scratch) {
@@ -2126,7 +2127,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_star
 }
 #endif
 
-#if KG_VARIANT == 3 && KG_PLAN >= 1 && KG_PLAN <= 2
+#if KG_VARIANT == 3 && KG_PLAN >= 1 && KG_PLAN <= 3
 // One sweep for each digit. A block ranks a tile, and looks back at earlier tiles for where its bins start.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_sweep(const u32 *keys_buf,
         const u32_x4_type *payloads_buf, u32 *sortedKeys_buf, u32_x4_type *sortedPayloads_buf, i64 length, i64 spans,
@@ -2268,7 +2269,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
         }
     }
 }
-#elif KG_VARIANT == 3 && KG_PLAN == 3
+#elif KG_VARIANT == 3 && KG_PLAN == 4
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tally(const u32 *keys_buf,
         const u32_x4_type *payloads_buf, u32 *sortedKeys_buf, u32_x4_type *sortedPayloads_buf, i64 length, i64 spans,
         i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {
@@ -2468,7 +2469,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_swee
         }
     }
 }
-#elif KG_VARIANT == 3 && KG_PLAN == 4
+#elif KG_VARIANT == 3 && KG_PLAN == 5
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) sort_payloads_tally(const u32 *keys_buf,
         const u32_x4_type *payloads_buf, u32 *sortedKeys_buf, u32_x4_type *sortedPayloads_buf, i64 length, i64 spans,
         i64 pitch, i64 chain, i64 span, i64 digit, u8 *scratch) {

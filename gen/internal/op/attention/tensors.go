@@ -147,7 +147,7 @@ func (t tensorPlanner) addWarpGroups() {
 	works, counterStart := p.Let("works", s.works), p.Let("counterStart", s.scratch)
 	tiles, waves := t.Items().Mul(t.Groups, t.Keys.CeilDiv(tile)), works.Gt(device.Units) // only a later work gains from a mark
 	marked := p.Let("marked", formula.Where(formula.All(waves, tiles.Le(device.ScratchLimit.Div(8*kit.RegisterBytes).AtMost(mostCoordinate))), tiles, 0))
-	p.NeedScratch(counterStart.Add(works.Mul(team / device.Warp).Add(marked, 1).Mul(kit.RegisterBytes)))
+	p.NeedScratch(counterStart.Add(works.Mul(team/device.Warp).Add(marked, 1).Mul(kit.RegisterBytes)))
 	p.AddPass("clear", formula.Where(waves, marked.Add(1).CeilDiv(formula.Name("$BLOCK")), 0), counterStart, marked)
 	pass := p.AddPass("attend", works.AtMost(device.Units), append(s.args, works, counterStart, marked)...)
 	mapOf := func(name string, slot int, length *formula.Formula) plan.TensorMap {

@@ -105,6 +105,14 @@ func (r record) bytes(origin int64) (bytes int64) {
 	return bytes
 }
 
+// registers is how many a record takes, with one for its origin.
+func (r record) registers() (count int64) {
+	for _, c := range r.Columns {
+		count += max((c.bytes+kit.RegisterBytes-1)/kit.RegisterBytes, 1)
+	}
+	return count
+}
+
 func (r record) savedBytes(v *plan.Variant) *formula.Formula {
 	var sizes []*formula.Formula
 	for _, slot := range r.Saved {

@@ -1,6 +1,7 @@
 package sorting_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/kerngen/kerngen/gen/internal/plan/plantest"
@@ -58,6 +59,10 @@ func TestPlans(t *testing.T) {
 		"opencl $items=1 $maxBlock=128":                     "count starts tally sweep tally sweep BLOCK=1",
 		"sm_90 $items=1,2000":                               "alone",
 		"sm_90 $items=0":                                    "",
+	})
+	plantest.Chooses(t, `op: sort, args: {x: "inout []uint64", y: "inout []uint16", z: "inout []uint16"}, body: "order(x); y++; z++"`, map[string]string{
+		"sm_90 $items=16777216 $scratchLimit=8000000000": "count starts" + strings.Repeat(" sweep", 8) + " RESIDENT=1 UNROLL=19",
+		"sm_90 $items=16777215 $scratchLimit=8000000000": "count starts" + strings.Repeat(" sweep", 8) + " RESIDENT=2 UNROLL=9",
 	})
 	plantest.Holds(t, kernel, "$items=1,8193,100000000,10000000000 $scratchLimit=1000000000000",
 		"$spans * $span >= $items && $span <= 1 << 31 && scratch >= 2 * $items * (bytes + $PLACE)",
