@@ -119,8 +119,8 @@ KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 #define KG_HIDDEN (-kg_inf_T()) // the score of an unseen key
 #define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 
-// A sum of weighted values times KG_LIFT, and the plain sum for when that overflows.
-typedef struct { kg_real plain, lifted; } kg_mean;
+// A sum of weighted values times KG_LIFT, and half the sum for when that overflows.
+typedef struct { kg_real halved, lifted; } kg_mean;
 
 KG_INLINE float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
 KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
@@ -155,26 +155,31 @@ KG_INLINE kg_real kg_portion(kg_softmax some, kg_softmax all) {
     return fourth * -KG_LIFT_ROOT * fourth * sqrt(ratio);
 }
 
-// A faint share adds nothing that shows in the plain sum, but for an infinity or NaN.
+// A faint share adds nothing that shows in the halved sum, but for an infinity or NaN.
 KG_INLINE kg_mean kg_mean_with(kg_mean sum, kg_real share, kg_real value) {
     const bool faint = share <= 0;
-    sum.plain += value * (faint ? 1.1754944e-38f : share);
+    sum.halved += value * (faint ? 1.1754944e-38f : share / 2);
     sum.lifted += value * (faint ? share : 1) * (faint ? share : share * KG_LIFT);
     return sum;
 }
 
 KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
 
-KG_INLINE kg_mean kg_mean_after(kg_mean sum, kg_real share, kg_mean earlier) {
-    if (!kg_isfinite_T(earlier.lifted)) return kg_mean_with(sum, share, earlier.plain);
-    const kg_real root = share * (1 / KG_LIFT_ROOT);
-    sum.plain += share < 0 ? 0 : earlier.plain * share;
-    sum.lifted += share < 0 ? earlier.lifted * root * root : earlier.lifted * share;
-    return sum;
+// Rounded shares can add up to more than 1, but a mean of finite values is finite.
+KG_INLINE kg_real kg_mean_value(kg_mean mean) {
+    if (kg_isfinite_T(mean.lifted)) return mean.lifted * (1 / KG_LIFT);
+    const kg_real whole = mean.halved * 2;
+    return kg_isfinite_T(whole) || !kg_isfinite_T(mean.halved) ? whole : nextafter(whole, (kg_real)0);
 }
 
-KG_INLINE kg_real kg_mean_value(kg_mean mean) {
-    return kg_isfinite_T(mean.lifted) ? mean.lifted * (1 / KG_LIFT) : mean.plain;
+KG_INLINE kg_mean kg_mean_after(kg_mean sum, kg_real share, kg_mean earlier) {
+    if (!kg_isfinite_T(earlier.lifted)) {
+        return kg_mean_with(sum, share, kg_mean_value(earlier));
+    }
+    const kg_real root = share * (1 / KG_LIFT_ROOT);
+    sum.halved += share < 0 ? 0 : earlier.halved * share;
+    sum.lifted += share < 0 ? earlier.lifted * root * root : earlier.lifted * share;
+    return sum;
 }
 
 #if KG_VARIANT != 2 && KG_PLAN == 0
@@ -1111,7 +1116,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
         if (kg_unlikely_bool(doubtful)) {
             doubtful = false;
             KG_UNROLL for (int i = 0; i < WIDE / 2; i++) {
-                doubtful |= peaks[i / 2 % 2] > KG_HIDDEN && fabsf(sums[i]) < spans[i / 2 % 2] * greatest * TILE / 65536;
+                const int h = i / 2 % 2;
+                doubtful |= peaks[h] > KG_HIDDEN && fabsf(sums[i]) < spans[h] * greatest * TILE / 65536;
+                doubtful |= fabsf(sums[i]) > totals[h] * 65504; // rounded weights have taken it past the greatest
             }
         }
         const bool sound = !doubtful && zeros[0] + zeros[1] + (zeros[2] + zeros[3]) == 0;
@@ -1541,7 +1548,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
     if (kg_unlikely_bool(doubtful)) {
         doubtful = false;
         KG_UNROLL for (int i = 0; i < WIDE / 2; i++) {
-            doubtful |= peaks[i / 2 % 2] > KG_HIDDEN && fabsf(sums[i]) < spans[i / 2 % 2] * greatest * TILE / 65536;
+            const int h = i / 2 % 2;
+            doubtful |= peaks[h] > KG_HIDDEN && fabsf(sums[i]) < spans[h] * greatest * TILE / 65536;
+            doubtful |= fabsf(sums[i]) > totals[h] * 65504; // rounded weights have taken it past the greatest
         }
     }
     const bool sound = !doubtful && zeros[0] + zeros[1] + (zeros[2] + zeros[3]) == 0;
@@ -1926,7 +1935,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) causal_attention_a
     if (kg_unlikely_bool(doubtful)) {
         doubtful = false;
         KG_UNROLL for (int i = 0; i < WIDE / 2; i++) {
-            doubtful |= peaks[i / 2 % 2] > KG_HIDDEN && fabsf(sums[i]) < spans[i / 2 % 2] * greatest * TILE / 65536;
+            const int h = i / 2 % 2;
+            doubtful |= peaks[h] > KG_HIDDEN && fabsf(sums[i]) < spans[h] * greatest * TILE / 65536;
+            doubtful |= fabsf(sums[i]) > totals[h] * 65504; // rounded weights have taken it past the greatest
         }
     }
     const bool sound = !doubtful && zeros[0] + zeros[1] + (zeros[2] + zeros[3]) == 0;

@@ -55,11 +55,10 @@ func LU[T float32 | float64](q gpu.Queue, N int, a *gpu.Buffer[T], pivots *gpu.B
 
 // The lines of the spec that messages name, by site. Nothing else changes when lines move.
 var (
-	kgSolve__lines    = []int{62, 83, 85, 89, 91, 95, 97, 99, 103, 105, 107, 125, 130, 133, 139}
-	kgCholesky__lines = []int{143, 155, 156, 158, 159, 160, 165, 166, 167, 170, 171, 172, 176, 177, 179, 180, 181}
-	kgLU__lines       = []int{185, 201, 202, 203, 207, 208, 209, 213, 214, 215, 220, 221, 222, 224, 225, 226, 227,
-		230, 231, 232, 238, 239, 240, 243, 245, 249, 250, 251, 252, 254, 255, 256, 257, 260, 261, 262, 263,
-		267, 268}
+	kgSolve__lines    = []int{63, 84, 86, 90, 92, 96, 98, 100, 104, 106, 108, 126, 131, 134, 140}
+	kgCholesky__lines = []int{144, 156, 157, 159, 160, 161, 166, 167, 168, 171, 172, 173, 177, 178, 180, 181, 182}
+	kgLU__lines       = []int{186, 202, 203, 204, 208, 209, 210, 215, 216, 217, 224, 225, 228, 229, 230, 233, 234,
+		235, 241, 242, 243, 256, 257, 258, 260, 261, 262, 263, 266, 267, 268, 269, 273, 274}
 )
 
 var (
@@ -1210,7 +1209,7 @@ func kgLU_float32_any_twin(call *launch.Call) {
 	if !call.Reserve(NSize*NSize*4 + NSize*4 + NSize*NSize) {
 		return
 	}
-	call.Parallel(call.Items(), 2420673, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), 2342209, func(lo, hi int) (fault *launch.Fault) {
 		aBuf := launch.SliceOf[float32](call, 1)[lo*(NSize*NSize) : hi*(NSize*NSize)]
 		pivotsBuf := launch.SliceOf[int32](call, 2)[lo*NSize : hi*NSize]
 		a0 := make([]float32, NSize*NSize)
@@ -1227,95 +1226,39 @@ func kgLU_float32_any_twin(call *launch.Call) {
 			for i := 0; i < NSize; i++ {
 				pivots1[i] = 0
 			}
-			k := 0
-			for ; k < NSize; k++ {
+			done := NSize
+			for k := 0; k < NSize; k++ {
 				var peak float32
 				for i := 0; i < NSize; i++ {
 					if i >= k {
-						if uint64(k) >= uint64(NSize) {
-							fault = launch.BadIndex.At(3).Index(uint64(k), uint64(NSize)).In(lo + item)
-							return
-						}
 						peak = builtin.Max(peak, builtin.Abs32(a0[i*NSize+k]))
 					}
 				}
-				row := NSize - 1
+				first := NSize - 1
 				for i := 0; i < NSize; i++ {
-					holds := i >= k
-					if holds {
-						if uint64(k) >= uint64(NSize) {
-							fault = launch.BadIndex.At(5).Index(uint64(k), uint64(NSize)).In(lo + item)
-							return
-						}
-						holds = !(builtin.Abs32(a0[i*NSize+k]) < peak)
-					}
-					if holds {
-						row = builtin.Min(row, i)
+					if i >= k && !(builtin.Abs32(a0[i*NSize+k]) < peak) {
+						first = builtin.Min(first, i)
 					}
 				}
+				row := uint(first) % uint(NSize)
 				safe := true
 				for i := 0; i < NSize; i++ {
-					holds := i < k
-					if !holds {
-						if uint64(row) >= uint64(NSize) {
-							fault = launch.BadIndex.At(8).Index(uint64(row), uint64(NSize)).In(lo + item)
-							return
-						}
-						holds_2 := kgLU__isSafe(a0[row*NSize+i], 1.0)
-						if holds_2 {
-							if uint64(k) >= uint64(NSize) {
-								fault = launch.BadIndex.At(8).Index(uint64(k), uint64(NSize)).In(lo + item)
-								return
-							}
-							holds_2 = kgLU__isSafe(a0[i*NSize+k], peak)
-						}
-						holds = holds_2
-					}
-					fits := holds
+					fits := i < k || kgLU__isSafe(a0[int(row)*NSize+i], 1.0) && kgLU__isSafe(a0[i*NSize+k], peak)
 					safe = safe && fits
 				}
 				if !safe {
+					done = k
 					break
-				}
-				if uint64(k) >= uint64(NSize) {
-					fault = launch.BadIndex.At(10).Index(uint64(k), uint64(NSize)).In(lo + item)
-					return
 				}
 				pivots1[k] = int32(row)
 				for j := 0; j < NSize; j++ {
-					k_2 := k
-					if uint64(k_2) >= uint64(NSize) {
-						fault = launch.BadIndex.At(12).Index(uint64(k_2), uint64(NSize)).In(lo + item)
-						return
-					}
-					k_3 := row
-					if uint64(k_3) >= uint64(NSize) {
-						fault = launch.BadIndex.At(12).Index(uint64(k_3), uint64(NSize)).In(lo + item)
-						return
-					}
-					if uint64(row) >= uint64(NSize) {
-						fault = launch.BadIndex.At(12).Index(uint64(row), uint64(NSize)).In(lo + item)
-						return
-					}
-					if uint64(k) >= uint64(NSize) {
-						fault = launch.BadIndex.At(12).Index(uint64(k), uint64(NSize)).In(lo + item)
-						return
-					}
 					old := a0[k*NSize+j]
-					a0[k_2*NSize+j] = a0[row*NSize+j]
-					a0[k_3*NSize+j] = old
-				}
-				if uint64(k) >= uint64(NSize) {
-					fault = launch.BadIndex.At(13).Index(uint64(k), uint64(NSize)).In(lo + item)
-					return
+					a0[k*NSize+j] = a0[int(row)*NSize+j]
+					a0[int(row)*NSize+j] = old
 				}
 				pivot := a0[k*NSize+k]
 				for i := 0; i < NSize; i++ {
 					if i > k && pivot != 0.0 {
-						if uint64(k) >= uint64(NSize) {
-							fault = launch.BadIndex.At(16).Index(uint64(k), uint64(NSize)).In(lo + item)
-							return
-						}
 						a0[i*NSize+k] = a0[i*NSize+k] / pivot
 					}
 				}
@@ -1323,15 +1266,11 @@ func kgLU_float32_any_twin(call *launch.Call) {
 					i := t / NSize
 					j := t % NSize
 					if k < i && k < j {
-						if uint64(k) >= uint64(NSize) {
-							fault = launch.BadIndex.At(19).Index(uint64(k), uint64(NSize)).In(lo + item)
-							return
-						}
 						a0[i*NSize+j] = a0[i*NSize+j] - a0[i*NSize+k]*a0[k*NSize+j]
 					}
 				}
 			}
-			if k < NSize {
+			if done < NSize {
 				for i := 0; i < NSize; i++ {
 					for i_2 := 0; i_2 < NSize; i_2++ {
 						steps2[i*NSize+i_2] = 0
@@ -1339,123 +1278,59 @@ func kgLU_float32_any_twin(call *launch.Call) {
 				}
 				for t := 0; t < (NSize * NSize); t++ {
 					w := kgLU__widen(a0[t/NSize*NSize+t%NSize], 0)
-					k_2 := t / NSize
-					k_3 := t % NSize
-					k_4 := t / NSize
-					k_5 := t % NSize
-					a0[k_2*NSize+k_3] = w.digits
-					steps2[k_4*NSize+k_5] = w.steps
+					k := t / NSize
+					k_2 := t % NSize
+					k_3 := t / NSize
+					k_4 := t % NSize
+					a0[k*NSize+k_2] = w.digits
+					steps2[k_3*NSize+k_4] = w.steps
 				}
-				for ; k < NSize; k++ {
-					if uint64(k) >= uint64(NSize) {
-						fault = launch.BadIndex.At(23).Index(uint64(k), uint64(NSize)).In(lo + item)
-						return
+				for k := 0; k < NSize; k++ {
+					if k < done {
+						continue
 					}
-					pivot := kgLU__wide{digits: a0[k*NSize+k]}
-					if uint64(k) >= uint64(NSize) {
-						fault = launch.BadIndex.At(23).Index(uint64(k), uint64(NSize)).In(lo + item)
-						return
-					}
-					pivot.steps = steps2[k*NSize+k]
+					pivot := kgLU__wide{digits: a0[k*NSize+k], steps: steps2[k*NSize+k]}
 					row := k
 					for i := k + 1; i < NSize; i++ {
-						if uint64(i) >= uint64(NSize) {
-							fault = launch.BadIndex.At(24).Index(uint64(i), uint64(NSize)).In(lo + item)
-							return
-						}
-						if uint64(k) >= uint64(NSize) {
-							fault = launch.BadIndex.At(24).Index(uint64(k), uint64(NSize)).In(lo + item)
-							return
-						}
-						other := kgLU__wide{digits: a0[i*NSize+k]}
-						if uint64(i) >= uint64(NSize) {
-							fault = launch.BadIndex.At(24).Index(uint64(i), uint64(NSize)).In(lo + item)
-							return
-						}
-						if uint64(k) >= uint64(NSize) {
-							fault = launch.BadIndex.At(24).Index(uint64(k), uint64(NSize)).In(lo + item)
-							return
-						}
-						other.steps = steps2[i*NSize+k]
+						other := kgLU__wide{digits: a0[i*NSize+k], steps: steps2[i*NSize+k]}
 						if builtin.Abs32(kgLU__narrow(other, int32(pivot.steps))) > builtin.Abs32(pivot.digits) {
 							row = i
 							pivot = other
 						}
 					}
-					if uint64(k) >= uint64(NSize) {
-						fault = launch.BadIndex.At(25).Index(uint64(k), uint64(NSize)).In(lo + item)
-						return
-					}
 					pivots1[k] = int32(row)
 					for j := 0; j < NSize; j++ {
-						k_2 := k
+						k_2 := row
 						if uint64(k_2) >= uint64(NSize) {
-							fault = launch.BadIndex.At(27).Index(uint64(k_2), uint64(NSize)).In(lo + item)
-							return
-						}
-						k_3 := row
-						if uint64(k_3) >= uint64(NSize) {
-							fault = launch.BadIndex.At(27).Index(uint64(k_3), uint64(NSize)).In(lo + item)
+							fault = launch.BadIndex.At(22).Index(uint64(k_2), uint64(NSize)).In(lo + item)
 							return
 						}
 						if uint64(row) >= uint64(NSize) {
-							fault = launch.BadIndex.At(27).Index(uint64(row), uint64(NSize)).In(lo + item)
-							return
-						}
-						if uint64(k) >= uint64(NSize) {
-							fault = launch.BadIndex.At(27).Index(uint64(k), uint64(NSize)).In(lo + item)
+							fault = launch.BadIndex.At(22).Index(uint64(row), uint64(NSize)).In(lo + item)
 							return
 						}
 						old := a0[k*NSize+j]
-						a0[k_2*NSize+j] = a0[row*NSize+j]
-						a0[k_3*NSize+j] = old
-						k_4 := k
-						if uint64(k_4) >= uint64(NSize) {
-							fault = launch.BadIndex.At(28).Index(uint64(k_4), uint64(NSize)).In(lo + item)
-							return
-						}
-						k_5 := row
-						if uint64(k_5) >= uint64(NSize) {
-							fault = launch.BadIndex.At(28).Index(uint64(k_5), uint64(NSize)).In(lo + item)
+						a0[k*NSize+j] = a0[row*NSize+j]
+						a0[k_2*NSize+j] = old
+						k_3 := row
+						if uint64(k_3) >= uint64(NSize) {
+							fault = launch.BadIndex.At(23).Index(uint64(k_3), uint64(NSize)).In(lo + item)
 							return
 						}
 						if uint64(row) >= uint64(NSize) {
-							fault = launch.BadIndex.At(28).Index(uint64(row), uint64(NSize)).In(lo + item)
-							return
-						}
-						if uint64(k) >= uint64(NSize) {
-							fault = launch.BadIndex.At(28).Index(uint64(k), uint64(NSize)).In(lo + item)
+							fault = launch.BadIndex.At(23).Index(uint64(row), uint64(NSize)).In(lo + item)
 							return
 						}
 						old_2 := steps2[k*NSize+j]
-						steps2[k_4*NSize+j] = steps2[row*NSize+j]
-						steps2[k_5*NSize+j] = old_2
+						steps2[k*NSize+j] = steps2[row*NSize+j]
+						steps2[k_3*NSize+j] = old_2
 					}
 					for i := 0; i < NSize; i++ {
 						if i > k && pivot.digits != 0.0 {
-							if uint64(k) >= uint64(NSize) {
-								fault = launch.BadIndex.At(31).Index(uint64(k), uint64(NSize)).In(lo + item)
-								return
-							}
-							value := kgLU__wide{digits: a0[i*NSize+k]}
-							if uint64(k) >= uint64(NSize) {
-								fault = launch.BadIndex.At(31).Index(uint64(k), uint64(NSize)).In(lo + item)
-								return
-							}
-							value.steps = steps2[i*NSize+k]
+							value := kgLU__wide{digits: a0[i*NSize+k], steps: steps2[i*NSize+k]}
 							w := kgLU__quotient(value, pivot)
-							k_2 := k
-							if uint64(k_2) >= uint64(NSize) {
-								fault = launch.BadIndex.At(32).Index(uint64(k_2), uint64(NSize)).In(lo + item)
-								return
-							}
-							k_3 := k
-							if uint64(k_3) >= uint64(NSize) {
-								fault = launch.BadIndex.At(32).Index(uint64(k_3), uint64(NSize)).In(lo + item)
-								return
-							}
-							a0[i*NSize+k_2] = w.digits
-							steps2[i*NSize+k_3] = w.steps
+							a0[i*NSize+k] = w.digits
+							steps2[i*NSize+k] = w.steps
 						}
 					}
 					for t := 0; t < (NSize * NSize); t++ {
@@ -1463,26 +1338,8 @@ func kgLU_float32_any_twin(call *launch.Call) {
 						j := t % NSize
 						if k < i && k < j {
 							value := kgLU__wide{digits: a0[i*NSize+j], steps: steps2[i*NSize+j]}
-							if uint64(k) >= uint64(NSize) {
-								fault = launch.BadIndex.At(35).Index(uint64(k), uint64(NSize)).In(lo + item)
-								return
-							}
-							value_2 := kgLU__wide{digits: a0[i*NSize+k]}
-							if uint64(k) >= uint64(NSize) {
-								fault = launch.BadIndex.At(35).Index(uint64(k), uint64(NSize)).In(lo + item)
-								return
-							}
-							value_2.steps = steps2[i*NSize+k]
-							if uint64(k) >= uint64(NSize) {
-								fault = launch.BadIndex.At(35).Index(uint64(k), uint64(NSize)).In(lo + item)
-								return
-							}
-							value_3 := kgLU__wide{digits: a0[k*NSize+j]}
-							if uint64(k) >= uint64(NSize) {
-								fault = launch.BadIndex.At(35).Index(uint64(k), uint64(NSize)).In(lo + item)
-								return
-							}
-							value_3.steps = steps2[k*NSize+j]
+							value_2 := kgLU__wide{digits: a0[i*NSize+k], steps: steps2[i*NSize+k]}
+							value_3 := kgLU__wide{digits: a0[k*NSize+j], steps: steps2[k*NSize+j]}
 							w := kgLU__lessProduct(value, value_2, value_3)
 							a0[i*NSize+j] = w.digits
 							steps2[i*NSize+j] = w.steps
@@ -1513,7 +1370,7 @@ func kgLU_float64_any_twin(call *launch.Call) {
 	if !call.Reserve(NSize*NSize*8 + NSize*4 + NSize*NSize) {
 		return
 	}
-	call.Parallel(call.Items(), 2420673, func(lo, hi int) (fault *launch.Fault) {
+	call.Parallel(call.Items(), 2342209, func(lo, hi int) (fault *launch.Fault) {
 		aBuf := launch.SliceOf[float64](call, 1)[lo*(NSize*NSize) : hi*(NSize*NSize)]
 		pivotsBuf := launch.SliceOf[int32](call, 2)[lo*NSize : hi*NSize]
 		a0 := make([]float64, NSize*NSize)
@@ -1530,95 +1387,39 @@ func kgLU_float64_any_twin(call *launch.Call) {
 			for i := 0; i < NSize; i++ {
 				pivots1[i] = 0
 			}
-			k := 0
-			for ; k < NSize; k++ {
+			done := NSize
+			for k := 0; k < NSize; k++ {
 				var peak float64
 				for i := 0; i < NSize; i++ {
 					if i >= k {
-						if uint64(k) >= uint64(NSize) {
-							fault = launch.BadIndex.At(3).Index(uint64(k), uint64(NSize)).In(lo + item)
-							return
-						}
 						peak = builtin.Max(peak, builtin.Abs(a0[i*NSize+k]))
 					}
 				}
-				row := NSize - 1
+				first := NSize - 1
 				for i := 0; i < NSize; i++ {
-					holds := i >= k
-					if holds {
-						if uint64(k) >= uint64(NSize) {
-							fault = launch.BadIndex.At(5).Index(uint64(k), uint64(NSize)).In(lo + item)
-							return
-						}
-						holds = !(builtin.Abs(a0[i*NSize+k]) < peak)
-					}
-					if holds {
-						row = builtin.Min(row, i)
+					if i >= k && !(builtin.Abs(a0[i*NSize+k]) < peak) {
+						first = builtin.Min(first, i)
 					}
 				}
+				row := uint(first) % uint(NSize)
 				safe := true
 				for i := 0; i < NSize; i++ {
-					holds := i < k
-					if !holds {
-						if uint64(row) >= uint64(NSize) {
-							fault = launch.BadIndex.At(8).Index(uint64(row), uint64(NSize)).In(lo + item)
-							return
-						}
-						holds_2 := kgLU__isSafe_2(a0[row*NSize+i], 1.0)
-						if holds_2 {
-							if uint64(k) >= uint64(NSize) {
-								fault = launch.BadIndex.At(8).Index(uint64(k), uint64(NSize)).In(lo + item)
-								return
-							}
-							holds_2 = kgLU__isSafe_2(a0[i*NSize+k], peak)
-						}
-						holds = holds_2
-					}
-					fits := holds
+					fits := i < k || kgLU__isSafe_2(a0[int(row)*NSize+i], 1.0) && kgLU__isSafe_2(a0[i*NSize+k], peak)
 					safe = safe && fits
 				}
 				if !safe {
+					done = k
 					break
-				}
-				if uint64(k) >= uint64(NSize) {
-					fault = launch.BadIndex.At(10).Index(uint64(k), uint64(NSize)).In(lo + item)
-					return
 				}
 				pivots1[k] = int32(row)
 				for j := 0; j < NSize; j++ {
-					k_2 := k
-					if uint64(k_2) >= uint64(NSize) {
-						fault = launch.BadIndex.At(12).Index(uint64(k_2), uint64(NSize)).In(lo + item)
-						return
-					}
-					k_3 := row
-					if uint64(k_3) >= uint64(NSize) {
-						fault = launch.BadIndex.At(12).Index(uint64(k_3), uint64(NSize)).In(lo + item)
-						return
-					}
-					if uint64(row) >= uint64(NSize) {
-						fault = launch.BadIndex.At(12).Index(uint64(row), uint64(NSize)).In(lo + item)
-						return
-					}
-					if uint64(k) >= uint64(NSize) {
-						fault = launch.BadIndex.At(12).Index(uint64(k), uint64(NSize)).In(lo + item)
-						return
-					}
 					old := a0[k*NSize+j]
-					a0[k_2*NSize+j] = a0[row*NSize+j]
-					a0[k_3*NSize+j] = old
-				}
-				if uint64(k) >= uint64(NSize) {
-					fault = launch.BadIndex.At(13).Index(uint64(k), uint64(NSize)).In(lo + item)
-					return
+					a0[k*NSize+j] = a0[int(row)*NSize+j]
+					a0[int(row)*NSize+j] = old
 				}
 				pivot := a0[k*NSize+k]
 				for i := 0; i < NSize; i++ {
 					if i > k && pivot != 0.0 {
-						if uint64(k) >= uint64(NSize) {
-							fault = launch.BadIndex.At(16).Index(uint64(k), uint64(NSize)).In(lo + item)
-							return
-						}
 						a0[i*NSize+k] = a0[i*NSize+k] / pivot
 					}
 				}
@@ -1626,15 +1427,11 @@ func kgLU_float64_any_twin(call *launch.Call) {
 					i := t / NSize
 					j := t % NSize
 					if k < i && k < j {
-						if uint64(k) >= uint64(NSize) {
-							fault = launch.BadIndex.At(19).Index(uint64(k), uint64(NSize)).In(lo + item)
-							return
-						}
 						a0[i*NSize+j] = a0[i*NSize+j] - a0[i*NSize+k]*a0[k*NSize+j]
 					}
 				}
 			}
-			if k < NSize {
+			if done < NSize {
 				for i := 0; i < NSize; i++ {
 					for i_2 := 0; i_2 < NSize; i_2++ {
 						steps2[i*NSize+i_2] = 0
@@ -1642,123 +1439,59 @@ func kgLU_float64_any_twin(call *launch.Call) {
 				}
 				for t := 0; t < (NSize * NSize); t++ {
 					w := kgLU__widen_2(a0[t/NSize*NSize+t%NSize], 0)
-					k_2 := t / NSize
-					k_3 := t % NSize
-					k_4 := t / NSize
-					k_5 := t % NSize
-					a0[k_2*NSize+k_3] = w.digits
-					steps2[k_4*NSize+k_5] = w.steps
+					k := t / NSize
+					k_2 := t % NSize
+					k_3 := t / NSize
+					k_4 := t % NSize
+					a0[k*NSize+k_2] = w.digits
+					steps2[k_3*NSize+k_4] = w.steps
 				}
-				for ; k < NSize; k++ {
-					if uint64(k) >= uint64(NSize) {
-						fault = launch.BadIndex.At(23).Index(uint64(k), uint64(NSize)).In(lo + item)
-						return
+				for k := 0; k < NSize; k++ {
+					if k < done {
+						continue
 					}
-					pivot := kgLU__wide_2{digits: a0[k*NSize+k]}
-					if uint64(k) >= uint64(NSize) {
-						fault = launch.BadIndex.At(23).Index(uint64(k), uint64(NSize)).In(lo + item)
-						return
-					}
-					pivot.steps = steps2[k*NSize+k]
+					pivot := kgLU__wide_2{digits: a0[k*NSize+k], steps: steps2[k*NSize+k]}
 					row := k
 					for i := k + 1; i < NSize; i++ {
-						if uint64(i) >= uint64(NSize) {
-							fault = launch.BadIndex.At(24).Index(uint64(i), uint64(NSize)).In(lo + item)
-							return
-						}
-						if uint64(k) >= uint64(NSize) {
-							fault = launch.BadIndex.At(24).Index(uint64(k), uint64(NSize)).In(lo + item)
-							return
-						}
-						other := kgLU__wide_2{digits: a0[i*NSize+k]}
-						if uint64(i) >= uint64(NSize) {
-							fault = launch.BadIndex.At(24).Index(uint64(i), uint64(NSize)).In(lo + item)
-							return
-						}
-						if uint64(k) >= uint64(NSize) {
-							fault = launch.BadIndex.At(24).Index(uint64(k), uint64(NSize)).In(lo + item)
-							return
-						}
-						other.steps = steps2[i*NSize+k]
+						other := kgLU__wide_2{digits: a0[i*NSize+k], steps: steps2[i*NSize+k]}
 						if builtin.Abs(kgLU__narrow_2(other, int32(pivot.steps))) > builtin.Abs(pivot.digits) {
 							row = i
 							pivot = other
 						}
 					}
-					if uint64(k) >= uint64(NSize) {
-						fault = launch.BadIndex.At(25).Index(uint64(k), uint64(NSize)).In(lo + item)
-						return
-					}
 					pivots1[k] = int32(row)
 					for j := 0; j < NSize; j++ {
-						k_2 := k
+						k_2 := row
 						if uint64(k_2) >= uint64(NSize) {
-							fault = launch.BadIndex.At(27).Index(uint64(k_2), uint64(NSize)).In(lo + item)
-							return
-						}
-						k_3 := row
-						if uint64(k_3) >= uint64(NSize) {
-							fault = launch.BadIndex.At(27).Index(uint64(k_3), uint64(NSize)).In(lo + item)
+							fault = launch.BadIndex.At(22).Index(uint64(k_2), uint64(NSize)).In(lo + item)
 							return
 						}
 						if uint64(row) >= uint64(NSize) {
-							fault = launch.BadIndex.At(27).Index(uint64(row), uint64(NSize)).In(lo + item)
-							return
-						}
-						if uint64(k) >= uint64(NSize) {
-							fault = launch.BadIndex.At(27).Index(uint64(k), uint64(NSize)).In(lo + item)
+							fault = launch.BadIndex.At(22).Index(uint64(row), uint64(NSize)).In(lo + item)
 							return
 						}
 						old := a0[k*NSize+j]
-						a0[k_2*NSize+j] = a0[row*NSize+j]
-						a0[k_3*NSize+j] = old
-						k_4 := k
-						if uint64(k_4) >= uint64(NSize) {
-							fault = launch.BadIndex.At(28).Index(uint64(k_4), uint64(NSize)).In(lo + item)
-							return
-						}
-						k_5 := row
-						if uint64(k_5) >= uint64(NSize) {
-							fault = launch.BadIndex.At(28).Index(uint64(k_5), uint64(NSize)).In(lo + item)
+						a0[k*NSize+j] = a0[row*NSize+j]
+						a0[k_2*NSize+j] = old
+						k_3 := row
+						if uint64(k_3) >= uint64(NSize) {
+							fault = launch.BadIndex.At(23).Index(uint64(k_3), uint64(NSize)).In(lo + item)
 							return
 						}
 						if uint64(row) >= uint64(NSize) {
-							fault = launch.BadIndex.At(28).Index(uint64(row), uint64(NSize)).In(lo + item)
-							return
-						}
-						if uint64(k) >= uint64(NSize) {
-							fault = launch.BadIndex.At(28).Index(uint64(k), uint64(NSize)).In(lo + item)
+							fault = launch.BadIndex.At(23).Index(uint64(row), uint64(NSize)).In(lo + item)
 							return
 						}
 						old_2 := steps2[k*NSize+j]
-						steps2[k_4*NSize+j] = steps2[row*NSize+j]
-						steps2[k_5*NSize+j] = old_2
+						steps2[k*NSize+j] = steps2[row*NSize+j]
+						steps2[k_3*NSize+j] = old_2
 					}
 					for i := 0; i < NSize; i++ {
 						if i > k && pivot.digits != 0.0 {
-							if uint64(k) >= uint64(NSize) {
-								fault = launch.BadIndex.At(31).Index(uint64(k), uint64(NSize)).In(lo + item)
-								return
-							}
-							value := kgLU__wide_2{digits: a0[i*NSize+k]}
-							if uint64(k) >= uint64(NSize) {
-								fault = launch.BadIndex.At(31).Index(uint64(k), uint64(NSize)).In(lo + item)
-								return
-							}
-							value.steps = steps2[i*NSize+k]
+							value := kgLU__wide_2{digits: a0[i*NSize+k], steps: steps2[i*NSize+k]}
 							w := kgLU__quotient_2(value, pivot)
-							k_2 := k
-							if uint64(k_2) >= uint64(NSize) {
-								fault = launch.BadIndex.At(32).Index(uint64(k_2), uint64(NSize)).In(lo + item)
-								return
-							}
-							k_3 := k
-							if uint64(k_3) >= uint64(NSize) {
-								fault = launch.BadIndex.At(32).Index(uint64(k_3), uint64(NSize)).In(lo + item)
-								return
-							}
-							a0[i*NSize+k_2] = w.digits
-							steps2[i*NSize+k_3] = w.steps
+							a0[i*NSize+k] = w.digits
+							steps2[i*NSize+k] = w.steps
 						}
 					}
 					for t := 0; t < (NSize * NSize); t++ {
@@ -1766,26 +1499,8 @@ func kgLU_float64_any_twin(call *launch.Call) {
 						j := t % NSize
 						if k < i && k < j {
 							value := kgLU__wide_2{digits: a0[i*NSize+j], steps: steps2[i*NSize+j]}
-							if uint64(k) >= uint64(NSize) {
-								fault = launch.BadIndex.At(35).Index(uint64(k), uint64(NSize)).In(lo + item)
-								return
-							}
-							value_2 := kgLU__wide_2{digits: a0[i*NSize+k]}
-							if uint64(k) >= uint64(NSize) {
-								fault = launch.BadIndex.At(35).Index(uint64(k), uint64(NSize)).In(lo + item)
-								return
-							}
-							value_2.steps = steps2[i*NSize+k]
-							if uint64(k) >= uint64(NSize) {
-								fault = launch.BadIndex.At(35).Index(uint64(k), uint64(NSize)).In(lo + item)
-								return
-							}
-							value_3 := kgLU__wide_2{digits: a0[k*NSize+j]}
-							if uint64(k) >= uint64(NSize) {
-								fault = launch.BadIndex.At(35).Index(uint64(k), uint64(NSize)).In(lo + item)
-								return
-							}
-							value_3.steps = steps2[k*NSize+j]
+							value_2 := kgLU__wide_2{digits: a0[i*NSize+k], steps: steps2[i*NSize+k]}
+							value_3 := kgLU__wide_2{digits: a0[k*NSize+j], steps: steps2[k*NSize+j]}
 							w := kgLU__lessProduct_2(value, value_2, value_3)
 							a0[i*NSize+j] = w.digits
 							steps2[i*NSize+j] = w.steps

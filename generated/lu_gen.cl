@@ -167,16 +167,7 @@ KG_INLINE void kg_meet(void) {
 #endif
 }
 
-KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
-
-KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
-    const kg_fault fault = {code, index, length};
-    return fault;
-}
-
-#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
 KG_INLINE T kg_abs_T(T x) { return fabs(x); }
-#define KG_NO_FAULT kg_failure(0, 0, 0)
 
 // Intel's vectoriser can miscompile a sum beside a reduction that is written with a comparison.
 KG_INLINE i64 kg_min_i64(i64 a, i64 b) { return min(a, b); }
@@ -195,27 +186,37 @@ KG_INLINE i32 kg_max_i32(i32 a, i32 b) { return max(a, b); }
 KG_INLINE i32 kg_abs_i32(i32 x) { return x < 0 ? kg_sub_i32(0, x) : x; }
 KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
 
-#if KG_PLAN == 0
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
+#define KG_NO_FAULT kg_failure(0, 0, 0)
+
+#if KG_VARIANT == 0 && KG_PLAN == 0
 // Gives each thread the merge of the whole team's values, in a fixed order. The team meets in it.
-KG_INLINE bool kg_across_or_bool(bool value, __local u64 *words) {
+KG_INLINE float kg_across_max_f32(float value, __local u64 *words) {
 #if TEAM > 1
-    __local u8 *slots = (__local u8 *)words;
+    __local float *slots = (__local float *)words;
     const int thread = get_local_id(0);
     slots[thread] = value;
     kg_meet();
     if (thread * 16 < TEAM) {
         value = slots[thread * 16];
-        for (int i = 1; i < KG_MIN(TEAM, 16); i++) value = value | slots[thread * 16 + i];
+        for (int i = 1; i < KG_MIN(TEAM, 16); i++) value = kg_max_f32(value, slots[thread * 16 + i]);
         slots[thread * 16] = value;
     }
     kg_meet();
     value = slots[0];
-    for (int i = 16; i < TEAM; i += 16) value = value | slots[i];
+    for (int i = 16; i < TEAM; i += 16) value = kg_max_f32(value, slots[i]);
     kg_meet();
 #endif
     return value;
 }
+#endif
 
+#if KG_PLAN == 0
 // Gives each thread the merge of the whole team's values, in a fixed order. The team meets in it.
 KG_INLINE i64 kg_across_min_i64(i64 value, __local u64 *words) {
 #if TEAM > 1
@@ -255,33 +256,11 @@ KG_INLINE bool kg_across_and_bool(bool value, __local u64 *words) {
 #endif
     return value;
 }
-#endif
 
-#if KG_VARIANT == 0 && KG_PLAN == 0
 // Gives each thread the merge of the whole team's values, in a fixed order. The team meets in it.
-KG_INLINE float kg_across_max_f32(float value, __local u64 *words) {
+KG_INLINE bool kg_across_or_bool(bool value, __local u64 *words) {
 #if TEAM > 1
-    __local float *slots = (__local float *)words;
-    const int thread = get_local_id(0);
-    slots[thread] = value;
-    kg_meet();
-    if (thread * 16 < TEAM) {
-        value = slots[thread * 16];
-        for (int i = 1; i < KG_MIN(TEAM, 16); i++) value = kg_max_f32(value, slots[thread * 16 + i]);
-        slots[thread * 16] = value;
-    }
-    kg_meet();
-    value = slots[0];
-    for (int i = 16; i < TEAM; i += 16) value = kg_max_f32(value, slots[i]);
-    kg_meet();
-#endif
-    return value;
-}
-#elif KG_PLAN == 2
-// Gives each thread the merge of the whole team's values, in a fixed order. The team meets in it.
-KG_INLINE bool kg_across_or_bool(bool value, __global u64 *words) {
-#if TEAM > 1
-    __global u8 *slots = (__global u8 *)words;
+    __local u8 *slots = (__local u8 *)words;
     const int thread = get_local_id(0);
     slots[thread] = value;
     kg_meet();
@@ -297,7 +276,29 @@ KG_INLINE bool kg_across_or_bool(bool value, __global u64 *words) {
 #endif
     return value;
 }
+#elif KG_VARIANT == 0 && KG_PLAN == 2
+// Gives each thread the merge of the whole team's values, in a fixed order. The team meets in it.
+KG_INLINE float kg_across_max_f32(float value, __global u64 *words) {
+#if TEAM > 1
+    __global float *slots = (__global float *)words;
+    const int thread = get_local_id(0);
+    slots[thread] = value;
+    kg_meet();
+    if (thread * 16 < TEAM) {
+        value = slots[thread * 16];
+        for (int i = 1; i < KG_MIN(TEAM, 16); i++) value = kg_max_f32(value, slots[thread * 16 + i]);
+        slots[thread * 16] = value;
+    }
+    kg_meet();
+    value = slots[0];
+    for (int i = 16; i < TEAM; i += 16) value = kg_max_f32(value, slots[i]);
+    kg_meet();
+#endif
+    return value;
+}
+#endif
 
+#if KG_PLAN == 2
 // Gives each thread the merge of the whole team's values, in a fixed order. The team meets in it.
 KG_INLINE i64 kg_across_min_i64(i64 value, __global u64 *words) {
 #if TEAM > 1
@@ -337,24 +338,22 @@ KG_INLINE bool kg_across_and_bool(bool value, __global u64 *words) {
 #endif
     return value;
 }
-#endif
 
-#if KG_VARIANT == 0 && KG_PLAN == 2
 // Gives each thread the merge of the whole team's values, in a fixed order. The team meets in it.
-KG_INLINE float kg_across_max_f32(float value, __global u64 *words) {
+KG_INLINE bool kg_across_or_bool(bool value, __global u64 *words) {
 #if TEAM > 1
-    __global float *slots = (__global float *)words;
+    __global u8 *slots = (__global u8 *)words;
     const int thread = get_local_id(0);
     slots[thread] = value;
     kg_meet();
     if (thread * 16 < TEAM) {
         value = slots[thread * 16];
-        for (int i = 1; i < KG_MIN(TEAM, 16); i++) value = kg_max_f32(value, slots[thread * 16 + i]);
+        for (int i = 1; i < KG_MIN(TEAM, 16); i++) value = value | slots[thread * 16 + i];
         slots[thread * 16] = value;
     }
     kg_meet();
     value = slots[0];
-    for (int i = 16; i < TEAM; i += 16) value = kg_max_f32(value, slots[i]);
+    for (int i = 16; i < TEAM; i += 16) value = value | slots[i];
     kg_meet();
 #endif
     return value;
@@ -379,7 +378,9 @@ KG_INLINE double kg_across_max_f64(double value, __local u64 *words) {
 #endif
     return value;
 }
-#elif KG_VARIANT == 1 && KG_PLAN == 2
+#endif
+
+#if KG_VARIANT == 1 && KG_PLAN == 2
 // Gives each thread the merge of the whole team's values, in a fixed order. The team meets in it.
 KG_INLINE double kg_across_max_f64(double value, __global u64 *words) {
 #if TEAM > 1
@@ -466,11 +467,15 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
         }
         pivots[i] = zero;
     }
-    i64 k = 0;
-    kg_meet();
-    for (; k < N; k = kg_add_i64(k, 1)) {
+    i64 done = N;
+#if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 4 + 2 + 1 + \
+        (N + TEAM - 1) / TEAM * 5 + (N + TEAM - 1) / TEAM * 3 + \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 18) <= 500
+    #pragma unroll
+#endif
+    for (i64 k = 0; k < N; k++) {
+        kg_meet();
         T peak = (T)0;
-        bool failed = false;
         T peak_part = -kg_inf_T();
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
@@ -481,24 +486,14 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
                 continue;
             }
             if (i >= k) {
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(3, k, N), item, 0);
-                    failed = true;
-                    continue;
-                }
                 peak_part = kg_max_T(peak_part, kg_abs_T(a[i * ((i64)N | PADDED) + k]));
             }
         }
-        failed = kg_across_or_bool(failed, partials);
-        if (failed) {
-            return KG_NO_FAULT;
-        }
         peak_part = kg_across_max_f32(peak_part, partials);
         peak = kg_max_T(peak, peak_part);
-        i64 row = (i64)N - 1;
-        bool failed_2 = false;
-        i64 row_part = 9223372036854775807;
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 5 <= 2500
+        i64 first = (i64)N - 1;
+        i64 first_part = 9223372036854775807;
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
 #endif
         for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -506,29 +501,16 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
             if (((i64)N % TEAM) != 0 && i >= N) {
                 continue;
             }
-            bool holds = i >= k;
-            if (holds) {
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(5, k, N), item, 0);
-                    failed_2 = true;
-                    continue;
-                }
-                holds = !kg_lt_T(kg_abs_T(a[i * ((i64)N | PADDED) + k]), peak);
-            }
-            if (holds) {
-                row_part = kg_min_i64(row_part, i);
+            if (i >= k && !kg_lt_T(kg_abs_T(a[i * ((i64)N | PADDED) + k]), peak)) {
+                first_part = kg_min_i64(first_part, i);
             }
         }
-        failed_2 = kg_across_or_bool(failed_2, partials);
-        if (failed_2) {
-            return KG_NO_FAULT;
-        }
-        row_part = kg_across_min_i64(row_part, partials);
-        row = kg_min_i64(row, row_part);
+        first_part = kg_across_min_i64(first_part, partials);
+        first = kg_min_i64(first, first_part);
+        u64 row = (u64)first % (u64)N;
         bool safe = true;
-        bool failed_3 = false;
         bool safe_part = true;
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 8 <= 2500
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 4 <= 2500
         #pragma unroll
 #endif
         for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -536,45 +518,21 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
             if (((i64)N % TEAM) != 0 && i >= N) {
                 continue;
             }
-            bool holds = i < k;
-            if (!holds) {
-                if ((u64)row >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(8, row, N), item, 0);
-                    failed_3 = true;
-                    continue;
-                }
-                bool holds_2 = isSafe_fn(a[row * ((i64)N | PADDED) + i], (T)1);
-                if (holds_2) {
-                    if ((u64)k >= (u64)N) {
-                        kg_report(slot, KG_BAD_INDEX(8, k, N), item, 0);
-                        failed_3 = true;
-                        continue;
-                    }
-                    holds_2 = isSafe_fn(a[i * ((i64)N | PADDED) + k], peak);
-                }
-                holds = holds_2;
-            }
-            bool fits = holds;
+            bool fits = i < k ||
+                    (isSafe_fn(a[(i64)row * ((i64)N | PADDED) + i], (T)1) &&
+                    isSafe_fn(a[i * ((i64)N | PADDED) + k], peak));
             safe_part = safe_part && fits;
-        }
-        failed_3 = kg_across_or_bool(failed_3, partials);
-        if (failed_3) {
-            return KG_NO_FAULT;
         }
         safe_part = kg_across_and_bool(safe_part, partials);
         safe = safe && safe_part;
         if (!safe) {
+            done = k;
             break;
-        }
-        if ((u64)k >= (u64)N) {
-            kg_report(slot, KG_BAD_INDEX(10, k, N), item, 0);
-            return KG_NO_FAULT;
         }
         if (lane == 0u) {
             pivots[k] = (i32)row;
         }
-        bool failed_4 = false;
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 7 <= 2500
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 5 <= 2500
         #pragma unroll
 #endif
         for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -582,42 +540,12 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
             if (((i64)N % TEAM) != 0 && j >= N) {
                 continue;
             }
-            i64 k_2 = k;
-            if ((u64)k_2 >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(12, k_2, N), item, 0);
-                failed_4 = true;
-                continue;
-            }
-            i64 k_3 = row;
-            if ((u64)k_3 >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(12, k_3, N), item, 0);
-                failed_4 = true;
-                continue;
-            }
-            if ((u64)row >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(12, row, N), item, 0);
-                failed_4 = true;
-                continue;
-            }
-            if ((u64)k >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(12, k, N), item, 0);
-                failed_4 = true;
-                continue;
-            }
             T old = a[k * ((i64)N | PADDED) + j];
-            a[k_2 * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
-            a[k_3 * ((i64)N | PADDED) + j] = old;
+            a[k * ((i64)N | PADDED) + j] = a[(i64)row * ((i64)N | PADDED) + j];
+            a[(i64)row * ((i64)N | PADDED) + j] = old;
         }
-        failed_4 = kg_across_or_bool(failed_4, partials);
-        if (failed_4) {
-            return KG_NO_FAULT;
-        }
-        if ((u64)k >= (u64)N) {
-            kg_report(slot, KG_BAD_INDEX(13, k, N), item, 0);
-            return KG_NO_FAULT;
-        }
+        kg_meet();
         T pivot = a[k * ((i64)N | PADDED) + k];
-        bool failed_5 = false;
         kg_meet();
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
@@ -628,19 +556,10 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
                 continue;
             }
             if (i > k && pivot != (T)0) {
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(16, k, N), item, 0);
-                    failed_5 = true;
-                    continue;
-                }
                 a[i * ((i64)N | PADDED) + k] = kg_div_T(a[i * ((i64)N | PADDED) + k], pivot);
             }
         }
-        failed_5 = kg_across_or_bool(failed_5, partials);
-        if (failed_5) {
-            return KG_NO_FAULT;
-        }
-        bool failed_6 = false;
+        kg_meet();
 #if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
         (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
         #pragma unroll
@@ -668,23 +587,14 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
                     i64 i = t / N;
                     i64 j = t % N;
                     if (k < i && k < j) {
-                        if ((u64)k >= (u64)N) {
-                            kg_report(slot, KG_BAD_INDEX(19, k, N), item, 0);
-                            failed_6 = true;
-                            continue;
-                        }
                         a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
                                 a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
                     }
                 }
             }
         }
-        failed_6 = kg_across_or_bool(failed_6, partials);
-        if (failed_6) {
-            return KG_NO_FAULT;
-        }
     }
-    if (k < N) {
+    if (done < N) {
         i8 zero_2 = 0;
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
@@ -706,62 +616,45 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
                 continue;
             }
             wide_type w = widen_fn(a[t / N * ((i64)N | PADDED) + t % N], 0);
-            i64 k_2 = t / N;
-            i64 k_3 = t % N;
-            i64 k_4 = t / N;
-            i64 k_5 = t % N;
-            a[k_2 * ((i64)N | PADDED) + k_3] = w.digits;
-            steps[k_4 * ((i64)N | PADDED) + k_5] = w.steps;
+            i64 k = t / N;
+            i64 k_2 = t % N;
+            i64 k_3 = t / N;
+            i64 k_4 = t % N;
+            a[k * ((i64)N | PADDED) + k_2] = w.digits;
+            steps[k_3 * ((i64)N | PADDED) + k_4] = w.steps;
         }
-        kg_meet();
-        for (; k < N; k = kg_add_i64(k, 1)) {
+#if N <= 4 && N * (1 + N * 5 / 2 + 1 + (N + TEAM - 1) / TEAM * 10 + 1 + (N + TEAM * RUN - \
+        1) / (TEAM * RUN) * (RUN * 3 + RUN * 8 + 1) + \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 16 + 1) + 9) <= 500
+        #pragma unroll
+#endif
+        for (i64 k = 0; k < N; k++) {
+            kg_meet();
+            if (k < done) {
+                continue;
+            }
             wide_type pivot = {0};
-            if ((u64)k >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(23, k, N), item, 0);
-                return KG_NO_FAULT;
-            }
             pivot.digits = a[k * ((i64)N | PADDED) + k];
-            if ((u64)k >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(23, k, N), item, 0);
-                return KG_NO_FAULT;
-            }
             pivot.steps = steps[k * ((i64)N | PADDED) + k];
             i64 row = k;
-            for (i64 i = kg_add_i64(k, 1); i < N; i++) {
+#if N <= 128
+            #pragma unroll
+#endif
+            for (i64 i = k + 1; i < N; i++) {
                 wide_type other = {0};
-                if ((u64)i >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(24, i, N), item, 0);
-                    return KG_NO_FAULT;
-                }
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(24, k, N), item, 0);
-                    return KG_NO_FAULT;
-                }
                 other.digits = a[i * ((i64)N | PADDED) + k];
-                if ((u64)i >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(24, i, N), item, 0);
-                    return KG_NO_FAULT;
-                }
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(24, k, N), item, 0);
-                    return KG_NO_FAULT;
-                }
                 other.steps = steps[i * ((i64)N | PADDED) + k];
                 if (kg_gt_T(kg_abs_T(narrow_fn(other, (i32)pivot.steps)), kg_abs_T(pivot.digits))) {
                     row = i;
                     pivot = other;
                 }
             }
-            if ((u64)k >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(25, k, N), item, 0);
-                return KG_NO_FAULT;
-            }
             if (lane == 0u) {
                 pivots[k] = (i32)row;
             }
             bool failed = false;
             kg_meet();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 12 <= 2500
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 10 <= 2500
             #pragma unroll
 #endif
             for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -769,64 +662,41 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
                 if (((i64)N % TEAM) != 0 && j >= N) {
                     continue;
                 }
-                i64 k_2 = k;
+                i64 k_2 = row;
                 if ((u64)k_2 >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(27, k_2, N), item, 0);
-                    failed = true;
-                    continue;
-                }
-                i64 k_3 = row;
-                if ((u64)k_3 >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(27, k_3, N), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(22, k_2, N), item, 0);
                     failed = true;
                     continue;
                 }
                 if ((u64)row >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(27, row, N), item, 0);
-                    failed = true;
-                    continue;
-                }
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(27, k, N), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(22, row, N), item, 0);
                     failed = true;
                     continue;
                 }
                 T old = a[k * ((i64)N | PADDED) + j];
-                a[k_2 * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
-                a[k_3 * ((i64)N | PADDED) + j] = old;
-                i64 k_4 = k;
-                if ((u64)k_4 >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(28, k_4, N), item, 0);
-                    failed = true;
-                    continue;
-                }
-                i64 k_5 = row;
-                if ((u64)k_5 >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(28, k_5, N), item, 0);
+                a[k * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
+                a[k_2 * ((i64)N | PADDED) + j] = old;
+                i64 k_3 = row;
+                if ((u64)k_3 >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(23, k_3, N), item, 0);
                     failed = true;
                     continue;
                 }
                 if ((u64)row >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(28, row, N), item, 0);
-                    failed = true;
-                    continue;
-                }
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(28, k, N), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(23, row, N), item, 0);
                     failed = true;
                     continue;
                 }
                 i8 old_2 = steps[k * ((i64)N | PADDED) + j];
-                steps[k_4 * ((i64)N | PADDED) + j] = steps[row * ((i64)N | PADDED) + j];
-                steps[k_5 * ((i64)N | PADDED) + j] = old_2;
+                steps[k * ((i64)N | PADDED) + j] = steps[row * ((i64)N | PADDED) + j];
+                steps[k_3 * ((i64)N | PADDED) + j] = old_2;
             }
             failed = kg_across_or_bool(failed, partials);
             if (failed) {
                 return KG_NO_FAULT;
             }
-            bool failed_2 = false;
 #if (N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
-        (N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 10 + 1) <= 2500
+        (N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 8 + 1) <= 2500
             #pragma unroll
 #endif
             for (i64 run = 0; run < (((i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
@@ -839,7 +709,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
                     busy = busy || (i > k && pivot.digits != (T)0);
                 }
                 if (busy) {
-#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 10 <= 2500
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 8 <= 2500
                     #pragma unroll
 #endif
                     for (i64 step = 0; step < RUN; step++) {
@@ -849,42 +719,16 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
                         }
                         if (i > k && pivot.digits != (T)0) {
                             wide_type value = {0};
-                            if ((u64)k >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(31, k, N), item, 0);
-                                failed_2 = true;
-                                continue;
-                            }
                             value.digits = a[i * ((i64)N | PADDED) + k];
-                            if ((u64)k >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(31, k, N), item, 0);
-                                failed_2 = true;
-                                continue;
-                            }
                             value.steps = steps[i * ((i64)N | PADDED) + k];
                             wide_type w = quotient_fn(value, pivot);
-                            i64 k_2 = k;
-                            if ((u64)k_2 >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(32, k_2, N), item, 0);
-                                failed_2 = true;
-                                continue;
-                            }
-                            i64 k_3 = k;
-                            if ((u64)k_3 >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(32, k_3, N), item, 0);
-                                failed_2 = true;
-                                continue;
-                            }
-                            a[i * ((i64)N | PADDED) + k_2] = w.digits;
-                            steps[i * ((i64)N | PADDED) + k_3] = w.steps;
+                            a[i * ((i64)N | PADDED) + k] = w.digits;
+                            steps[i * ((i64)N | PADDED) + k] = w.steps;
                         }
                     }
                 }
             }
-            failed_2 = kg_across_or_bool(failed_2, partials);
-            if (failed_2) {
-                return KG_NO_FAULT;
-            }
-            bool failed_3 = false;
+            kg_meet();
 #if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
         (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 16 + 1) <= 2500
             #pragma unroll
@@ -916,30 +760,10 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
                             value.digits = a[i * ((i64)N | PADDED) + j];
                             value.steps = steps[i * ((i64)N | PADDED) + j];
                             wide_type value_2 = {0};
-                            if ((u64)k >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
-                                failed_3 = true;
-                                continue;
-                            }
                             value_2.digits = a[i * ((i64)N | PADDED) + k];
-                            if ((u64)k >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
-                                failed_3 = true;
-                                continue;
-                            }
                             value_2.steps = steps[i * ((i64)N | PADDED) + k];
                             wide_type value_3 = {0};
-                            if ((u64)k >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
-                                failed_3 = true;
-                                continue;
-                            }
                             value_3.digits = a[k * ((i64)N | PADDED) + j];
-                            if ((u64)k >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
-                                failed_3 = true;
-                                continue;
-                            }
                             value_3.steps = steps[k * ((i64)N | PADDED) + j];
                             wide_type w = lessProduct_fn(value, value_2, value_3);
                             a[i * ((i64)N | PADDED) + j] = w.digits;
@@ -948,11 +772,8 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
                     }
                 }
             }
-            failed_3 = kg_across_or_bool(failed_3, partials);
-            if (failed_3) {
-                return KG_NO_FAULT;
-            }
         }
+        kg_meet();
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 6 <= 2500
         #pragma unroll
 #endif
@@ -1014,11 +835,15 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
         }
         pivots[i] = zero;
     }
-    i64 k = 0;
-    kg_meet();
-    for (; k < N; k = kg_add_i64(k, 1)) {
+    i64 done = N;
+#if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 4 + 2 + 1 + \
+        (N + TEAM - 1) / TEAM * 5 + (N + TEAM - 1) / TEAM * 3 + \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 18) <= 500
+    #pragma unroll
+#endif
+    for (i64 k = 0; k < N; k++) {
+        kg_meet();
         T peak = (T)0;
-        bool failed = false;
         T peak_part = -kg_inf_T();
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
@@ -1029,24 +854,14 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
                 continue;
             }
             if (i >= k) {
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(3, k, N), item, 0);
-                    failed = true;
-                    continue;
-                }
                 peak_part = kg_max_T(peak_part, kg_abs_T(a[i * ((i64)N | PADDED) + k]));
             }
         }
-        failed = kg_across_or_bool(failed, partials);
-        if (failed) {
-            return KG_NO_FAULT;
-        }
         peak_part = kg_across_max_f32(peak_part, partials);
         peak = kg_max_T(peak, peak_part);
-        i64 row = (i64)N - 1;
-        bool failed_2 = false;
-        i64 row_part = 9223372036854775807;
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 5 <= 2500
+        i64 first = (i64)N - 1;
+        i64 first_part = 9223372036854775807;
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
 #endif
         for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -1054,29 +869,16 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
             if (((i64)N % TEAM) != 0 && i >= N) {
                 continue;
             }
-            bool holds = i >= k;
-            if (holds) {
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(5, k, N), item, 0);
-                    failed_2 = true;
-                    continue;
-                }
-                holds = !kg_lt_T(kg_abs_T(a[i * ((i64)N | PADDED) + k]), peak);
-            }
-            if (holds) {
-                row_part = kg_min_i64(row_part, i);
+            if (i >= k && !kg_lt_T(kg_abs_T(a[i * ((i64)N | PADDED) + k]), peak)) {
+                first_part = kg_min_i64(first_part, i);
             }
         }
-        failed_2 = kg_across_or_bool(failed_2, partials);
-        if (failed_2) {
-            return KG_NO_FAULT;
-        }
-        row_part = kg_across_min_i64(row_part, partials);
-        row = kg_min_i64(row, row_part);
+        first_part = kg_across_min_i64(first_part, partials);
+        first = kg_min_i64(first, first_part);
+        u64 row = (u64)first % (u64)N;
         bool safe = true;
-        bool failed_3 = false;
         bool safe_part = true;
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 8 <= 2500
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 4 <= 2500
         #pragma unroll
 #endif
         for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -1084,45 +886,21 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
             if (((i64)N % TEAM) != 0 && i >= N) {
                 continue;
             }
-            bool holds = i < k;
-            if (!holds) {
-                if ((u64)row >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(8, row, N), item, 0);
-                    failed_3 = true;
-                    continue;
-                }
-                bool holds_2 = isSafe_fn(a[row * ((i64)N | PADDED) + i], (T)1);
-                if (holds_2) {
-                    if ((u64)k >= (u64)N) {
-                        kg_report(slot, KG_BAD_INDEX(8, k, N), item, 0);
-                        failed_3 = true;
-                        continue;
-                    }
-                    holds_2 = isSafe_fn(a[i * ((i64)N | PADDED) + k], peak);
-                }
-                holds = holds_2;
-            }
-            bool fits = holds;
+            bool fits = i < k ||
+                    (isSafe_fn(a[(i64)row * ((i64)N | PADDED) + i], (T)1) &&
+                    isSafe_fn(a[i * ((i64)N | PADDED) + k], peak));
             safe_part = safe_part && fits;
-        }
-        failed_3 = kg_across_or_bool(failed_3, partials);
-        if (failed_3) {
-            return KG_NO_FAULT;
         }
         safe_part = kg_across_and_bool(safe_part, partials);
         safe = safe && safe_part;
         if (!safe) {
+            done = k;
             break;
-        }
-        if ((u64)k >= (u64)N) {
-            kg_report(slot, KG_BAD_INDEX(10, k, N), item, 0);
-            return KG_NO_FAULT;
         }
         if (lane == 0u) {
             pivots[k] = (i32)row;
         }
-        bool failed_4 = false;
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 7 <= 2500
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 5 <= 2500
         #pragma unroll
 #endif
         for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -1130,42 +908,12 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
             if (((i64)N % TEAM) != 0 && j >= N) {
                 continue;
             }
-            i64 k_2 = k;
-            if ((u64)k_2 >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(12, k_2, N), item, 0);
-                failed_4 = true;
-                continue;
-            }
-            i64 k_3 = row;
-            if ((u64)k_3 >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(12, k_3, N), item, 0);
-                failed_4 = true;
-                continue;
-            }
-            if ((u64)row >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(12, row, N), item, 0);
-                failed_4 = true;
-                continue;
-            }
-            if ((u64)k >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(12, k, N), item, 0);
-                failed_4 = true;
-                continue;
-            }
             T old = a[k * ((i64)N | PADDED) + j];
-            a[k_2 * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
-            a[k_3 * ((i64)N | PADDED) + j] = old;
+            a[k * ((i64)N | PADDED) + j] = a[(i64)row * ((i64)N | PADDED) + j];
+            a[(i64)row * ((i64)N | PADDED) + j] = old;
         }
-        failed_4 = kg_across_or_bool(failed_4, partials);
-        if (failed_4) {
-            return KG_NO_FAULT;
-        }
-        if ((u64)k >= (u64)N) {
-            kg_report(slot, KG_BAD_INDEX(13, k, N), item, 0);
-            return KG_NO_FAULT;
-        }
+        kg_meet();
         T pivot = a[k * ((i64)N | PADDED) + k];
-        bool failed_5 = false;
         kg_meet();
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
@@ -1176,19 +924,10 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
                 continue;
             }
             if (i > k && pivot != (T)0) {
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(16, k, N), item, 0);
-                    failed_5 = true;
-                    continue;
-                }
                 a[i * ((i64)N | PADDED) + k] = kg_div_T(a[i * ((i64)N | PADDED) + k], pivot);
             }
         }
-        failed_5 = kg_across_or_bool(failed_5, partials);
-        if (failed_5) {
-            return KG_NO_FAULT;
-        }
-        bool failed_6 = false;
+        kg_meet();
 #if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
         (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
         #pragma unroll
@@ -1216,23 +955,14 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
                     i64 i = t / N;
                     i64 j = t % N;
                     if (k < i && k < j) {
-                        if ((u64)k >= (u64)N) {
-                            kg_report(slot, KG_BAD_INDEX(19, k, N), item, 0);
-                            failed_6 = true;
-                            continue;
-                        }
                         a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
                                 a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
                     }
                 }
             }
         }
-        failed_6 = kg_across_or_bool(failed_6, partials);
-        if (failed_6) {
-            return KG_NO_FAULT;
-        }
     }
-    if (k < N) {
+    if (done < N) {
         i8 zero_2 = 0;
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
@@ -1254,62 +984,45 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
                 continue;
             }
             wide_type w = widen_fn(a[t / N * ((i64)N | PADDED) + t % N], 0);
-            i64 k_2 = t / N;
-            i64 k_3 = t % N;
-            i64 k_4 = t / N;
-            i64 k_5 = t % N;
-            a[k_2 * ((i64)N | PADDED) + k_3] = w.digits;
-            steps[k_4 * ((i64)N | PADDED) + k_5] = w.steps;
+            i64 k = t / N;
+            i64 k_2 = t % N;
+            i64 k_3 = t / N;
+            i64 k_4 = t % N;
+            a[k * ((i64)N | PADDED) + k_2] = w.digits;
+            steps[k_3 * ((i64)N | PADDED) + k_4] = w.steps;
         }
-        kg_meet();
-        for (; k < N; k = kg_add_i64(k, 1)) {
+#if N <= 4 && N * (1 + N * 5 / 2 + 1 + (N + TEAM - 1) / TEAM * 10 + 1 + (N + TEAM * RUN - \
+        1) / (TEAM * RUN) * (RUN * 3 + RUN * 8 + 1) + \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 16 + 1) + 9) <= 500
+        #pragma unroll
+#endif
+        for (i64 k = 0; k < N; k++) {
+            kg_meet();
+            if (k < done) {
+                continue;
+            }
             wide_type pivot = {0};
-            if ((u64)k >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(23, k, N), item, 0);
-                return KG_NO_FAULT;
-            }
             pivot.digits = a[k * ((i64)N | PADDED) + k];
-            if ((u64)k >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(23, k, N), item, 0);
-                return KG_NO_FAULT;
-            }
             pivot.steps = steps[k * ((i64)N | PADDED) + k];
             i64 row = k;
-            for (i64 i = kg_add_i64(k, 1); i < N; i++) {
+#if N <= 128
+            #pragma unroll
+#endif
+            for (i64 i = k + 1; i < N; i++) {
                 wide_type other = {0};
-                if ((u64)i >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(24, i, N), item, 0);
-                    return KG_NO_FAULT;
-                }
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(24, k, N), item, 0);
-                    return KG_NO_FAULT;
-                }
                 other.digits = a[i * ((i64)N | PADDED) + k];
-                if ((u64)i >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(24, i, N), item, 0);
-                    return KG_NO_FAULT;
-                }
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(24, k, N), item, 0);
-                    return KG_NO_FAULT;
-                }
                 other.steps = steps[i * ((i64)N | PADDED) + k];
                 if (kg_gt_T(kg_abs_T(narrow_fn(other, (i32)pivot.steps)), kg_abs_T(pivot.digits))) {
                     row = i;
                     pivot = other;
                 }
             }
-            if ((u64)k >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(25, k, N), item, 0);
-                return KG_NO_FAULT;
-            }
             if (lane == 0u) {
                 pivots[k] = (i32)row;
             }
             bool failed = false;
             kg_meet();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 12 <= 2500
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 10 <= 2500
             #pragma unroll
 #endif
             for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -1317,64 +1030,41 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
                 if (((i64)N % TEAM) != 0 && j >= N) {
                     continue;
                 }
-                i64 k_2 = k;
+                i64 k_2 = row;
                 if ((u64)k_2 >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(27, k_2, N), item, 0);
-                    failed = true;
-                    continue;
-                }
-                i64 k_3 = row;
-                if ((u64)k_3 >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(27, k_3, N), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(22, k_2, N), item, 0);
                     failed = true;
                     continue;
                 }
                 if ((u64)row >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(27, row, N), item, 0);
-                    failed = true;
-                    continue;
-                }
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(27, k, N), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(22, row, N), item, 0);
                     failed = true;
                     continue;
                 }
                 T old = a[k * ((i64)N | PADDED) + j];
-                a[k_2 * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
-                a[k_3 * ((i64)N | PADDED) + j] = old;
-                i64 k_4 = k;
-                if ((u64)k_4 >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(28, k_4, N), item, 0);
-                    failed = true;
-                    continue;
-                }
-                i64 k_5 = row;
-                if ((u64)k_5 >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(28, k_5, N), item, 0);
+                a[k * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
+                a[k_2 * ((i64)N | PADDED) + j] = old;
+                i64 k_3 = row;
+                if ((u64)k_3 >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(23, k_3, N), item, 0);
                     failed = true;
                     continue;
                 }
                 if ((u64)row >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(28, row, N), item, 0);
-                    failed = true;
-                    continue;
-                }
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(28, k, N), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(23, row, N), item, 0);
                     failed = true;
                     continue;
                 }
                 i8 old_2 = steps[k * ((i64)N | PADDED) + j];
-                steps[k_4 * ((i64)N | PADDED) + j] = steps[row * ((i64)N | PADDED) + j];
-                steps[k_5 * ((i64)N | PADDED) + j] = old_2;
+                steps[k * ((i64)N | PADDED) + j] = steps[row * ((i64)N | PADDED) + j];
+                steps[k_3 * ((i64)N | PADDED) + j] = old_2;
             }
             failed = kg_across_or_bool(failed, partials);
             if (failed) {
                 return KG_NO_FAULT;
             }
-            bool failed_2 = false;
 #if (N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
-        (N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 10 + 1) <= 2500
+        (N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 8 + 1) <= 2500
             #pragma unroll
 #endif
             for (i64 run = 0; run < (((i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
@@ -1387,7 +1077,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
                     busy = busy || (i > k && pivot.digits != (T)0);
                 }
                 if (busy) {
-#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 10 <= 2500
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 8 <= 2500
                     #pragma unroll
 #endif
                     for (i64 step = 0; step < RUN; step++) {
@@ -1397,42 +1087,16 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
                         }
                         if (i > k && pivot.digits != (T)0) {
                             wide_type value = {0};
-                            if ((u64)k >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(31, k, N), item, 0);
-                                failed_2 = true;
-                                continue;
-                            }
                             value.digits = a[i * ((i64)N | PADDED) + k];
-                            if ((u64)k >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(31, k, N), item, 0);
-                                failed_2 = true;
-                                continue;
-                            }
                             value.steps = steps[i * ((i64)N | PADDED) + k];
                             wide_type w = quotient_fn(value, pivot);
-                            i64 k_2 = k;
-                            if ((u64)k_2 >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(32, k_2, N), item, 0);
-                                failed_2 = true;
-                                continue;
-                            }
-                            i64 k_3 = k;
-                            if ((u64)k_3 >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(32, k_3, N), item, 0);
-                                failed_2 = true;
-                                continue;
-                            }
-                            a[i * ((i64)N | PADDED) + k_2] = w.digits;
-                            steps[i * ((i64)N | PADDED) + k_3] = w.steps;
+                            a[i * ((i64)N | PADDED) + k] = w.digits;
+                            steps[i * ((i64)N | PADDED) + k] = w.steps;
                         }
                     }
                 }
             }
-            failed_2 = kg_across_or_bool(failed_2, partials);
-            if (failed_2) {
-                return KG_NO_FAULT;
-            }
-            bool failed_3 = false;
+            kg_meet();
 #if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
         (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 16 + 1) <= 2500
             #pragma unroll
@@ -1464,30 +1128,10 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
                             value.digits = a[i * ((i64)N | PADDED) + j];
                             value.steps = steps[i * ((i64)N | PADDED) + j];
                             wide_type value_2 = {0};
-                            if ((u64)k >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
-                                failed_3 = true;
-                                continue;
-                            }
                             value_2.digits = a[i * ((i64)N | PADDED) + k];
-                            if ((u64)k >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
-                                failed_3 = true;
-                                continue;
-                            }
                             value_2.steps = steps[i * ((i64)N | PADDED) + k];
                             wide_type value_3 = {0};
-                            if ((u64)k >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
-                                failed_3 = true;
-                                continue;
-                            }
                             value_3.digits = a[k * ((i64)N | PADDED) + j];
-                            if ((u64)k >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
-                                failed_3 = true;
-                                continue;
-                            }
                             value_3.steps = steps[k * ((i64)N | PADDED) + j];
                             wide_type w = lessProduct_fn(value, value_2, value_3);
                             a[i * ((i64)N | PADDED) + j] = w.digits;
@@ -1496,11 +1140,8 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
                     }
                 }
             }
-            failed_3 = kg_across_or_bool(failed_3, partials);
-            if (failed_3) {
-                return KG_NO_FAULT;
-            }
         }
+        kg_meet();
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 6 <= 2500
         #pragma unroll
 #endif
@@ -1571,11 +1212,15 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
         }
         pivots[i] = zero;
     }
-    i64 k = 0;
-    kg_meet();
-    for (; k < N; k = kg_add_i64(k, 1)) {
+    i64 done = N;
+#if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 4 + 2 + 1 + \
+        (N + TEAM - 1) / TEAM * 5 + (N + TEAM - 1) / TEAM * 3 + \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 18) <= 500
+    #pragma unroll
+#endif
+    for (i64 k = 0; k < N; k++) {
+        kg_meet();
         T peak = (T)0;
-        bool failed = false;
         T peak_part = -kg_inf_T();
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
@@ -1586,24 +1231,14 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
                 continue;
             }
             if (i >= k) {
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(3, k, N), item, 0);
-                    failed = true;
-                    continue;
-                }
                 peak_part = kg_max_T(peak_part, kg_abs_T(a[i * ((i64)N | PADDED) + k]));
             }
         }
-        failed = kg_across_or_bool(failed, partials);
-        if (failed) {
-            return KG_NO_FAULT;
-        }
         peak_part = kg_across_max_f64(peak_part, partials);
         peak = kg_max_T(peak, peak_part);
-        i64 row = (i64)N - 1;
-        bool failed_2 = false;
-        i64 row_part = 9223372036854775807;
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 5 <= 2500
+        i64 first = (i64)N - 1;
+        i64 first_part = 9223372036854775807;
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
 #endif
         for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -1611,29 +1246,16 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
             if (((i64)N % TEAM) != 0 && i >= N) {
                 continue;
             }
-            bool holds = i >= k;
-            if (holds) {
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(5, k, N), item, 0);
-                    failed_2 = true;
-                    continue;
-                }
-                holds = !kg_lt_T(kg_abs_T(a[i * ((i64)N | PADDED) + k]), peak);
-            }
-            if (holds) {
-                row_part = kg_min_i64(row_part, i);
+            if (i >= k && !kg_lt_T(kg_abs_T(a[i * ((i64)N | PADDED) + k]), peak)) {
+                first_part = kg_min_i64(first_part, i);
             }
         }
-        failed_2 = kg_across_or_bool(failed_2, partials);
-        if (failed_2) {
-            return KG_NO_FAULT;
-        }
-        row_part = kg_across_min_i64(row_part, partials);
-        row = kg_min_i64(row, row_part);
+        first_part = kg_across_min_i64(first_part, partials);
+        first = kg_min_i64(first, first_part);
+        u64 row = (u64)first % (u64)N;
         bool safe = true;
-        bool failed_3 = false;
         bool safe_part = true;
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 8 <= 2500
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 4 <= 2500
         #pragma unroll
 #endif
         for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -1641,45 +1263,21 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
             if (((i64)N % TEAM) != 0 && i >= N) {
                 continue;
             }
-            bool holds = i < k;
-            if (!holds) {
-                if ((u64)row >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(8, row, N), item, 0);
-                    failed_3 = true;
-                    continue;
-                }
-                bool holds_2 = isSafe_fn(a[row * ((i64)N | PADDED) + i], (T)1);
-                if (holds_2) {
-                    if ((u64)k >= (u64)N) {
-                        kg_report(slot, KG_BAD_INDEX(8, k, N), item, 0);
-                        failed_3 = true;
-                        continue;
-                    }
-                    holds_2 = isSafe_fn(a[i * ((i64)N | PADDED) + k], peak);
-                }
-                holds = holds_2;
-            }
-            bool fits = holds;
+            bool fits = i < k ||
+                    (isSafe_fn(a[(i64)row * ((i64)N | PADDED) + i], (T)1) &&
+                    isSafe_fn(a[i * ((i64)N | PADDED) + k], peak));
             safe_part = safe_part && fits;
-        }
-        failed_3 = kg_across_or_bool(failed_3, partials);
-        if (failed_3) {
-            return KG_NO_FAULT;
         }
         safe_part = kg_across_and_bool(safe_part, partials);
         safe = safe && safe_part;
         if (!safe) {
+            done = k;
             break;
-        }
-        if ((u64)k >= (u64)N) {
-            kg_report(slot, KG_BAD_INDEX(10, k, N), item, 0);
-            return KG_NO_FAULT;
         }
         if (lane == 0u) {
             pivots[k] = (i32)row;
         }
-        bool failed_4 = false;
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 7 <= 2500
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 5 <= 2500
         #pragma unroll
 #endif
         for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -1687,42 +1285,12 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
             if (((i64)N % TEAM) != 0 && j >= N) {
                 continue;
             }
-            i64 k_2 = k;
-            if ((u64)k_2 >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(12, k_2, N), item, 0);
-                failed_4 = true;
-                continue;
-            }
-            i64 k_3 = row;
-            if ((u64)k_3 >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(12, k_3, N), item, 0);
-                failed_4 = true;
-                continue;
-            }
-            if ((u64)row >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(12, row, N), item, 0);
-                failed_4 = true;
-                continue;
-            }
-            if ((u64)k >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(12, k, N), item, 0);
-                failed_4 = true;
-                continue;
-            }
             T old = a[k * ((i64)N | PADDED) + j];
-            a[k_2 * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
-            a[k_3 * ((i64)N | PADDED) + j] = old;
+            a[k * ((i64)N | PADDED) + j] = a[(i64)row * ((i64)N | PADDED) + j];
+            a[(i64)row * ((i64)N | PADDED) + j] = old;
         }
-        failed_4 = kg_across_or_bool(failed_4, partials);
-        if (failed_4) {
-            return KG_NO_FAULT;
-        }
-        if ((u64)k >= (u64)N) {
-            kg_report(slot, KG_BAD_INDEX(13, k, N), item, 0);
-            return KG_NO_FAULT;
-        }
+        kg_meet();
         T pivot = a[k * ((i64)N | PADDED) + k];
-        bool failed_5 = false;
         kg_meet();
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
@@ -1733,19 +1301,10 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
                 continue;
             }
             if (i > k && pivot != (T)0) {
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(16, k, N), item, 0);
-                    failed_5 = true;
-                    continue;
-                }
                 a[i * ((i64)N | PADDED) + k] = kg_div_T(a[i * ((i64)N | PADDED) + k], pivot);
             }
         }
-        failed_5 = kg_across_or_bool(failed_5, partials);
-        if (failed_5) {
-            return KG_NO_FAULT;
-        }
-        bool failed_6 = false;
+        kg_meet();
 #if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
         (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
         #pragma unroll
@@ -1773,23 +1332,14 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
                     i64 i = t / N;
                     i64 j = t % N;
                     if (k < i && k < j) {
-                        if ((u64)k >= (u64)N) {
-                            kg_report(slot, KG_BAD_INDEX(19, k, N), item, 0);
-                            failed_6 = true;
-                            continue;
-                        }
                         a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
                                 a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
                     }
                 }
             }
         }
-        failed_6 = kg_across_or_bool(failed_6, partials);
-        if (failed_6) {
-            return KG_NO_FAULT;
-        }
     }
-    if (k < N) {
+    if (done < N) {
         i8 zero_2 = 0;
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
@@ -1811,62 +1361,45 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
                 continue;
             }
             wide_type w = widen_fn(a[t / N * ((i64)N | PADDED) + t % N], 0);
-            i64 k_2 = t / N;
-            i64 k_3 = t % N;
-            i64 k_4 = t / N;
-            i64 k_5 = t % N;
-            a[k_2 * ((i64)N | PADDED) + k_3] = w.digits;
-            steps[k_4 * ((i64)N | PADDED) + k_5] = w.steps;
+            i64 k = t / N;
+            i64 k_2 = t % N;
+            i64 k_3 = t / N;
+            i64 k_4 = t % N;
+            a[k * ((i64)N | PADDED) + k_2] = w.digits;
+            steps[k_3 * ((i64)N | PADDED) + k_4] = w.steps;
         }
-        kg_meet();
-        for (; k < N; k = kg_add_i64(k, 1)) {
+#if N <= 4 && N * (1 + N * 5 / 2 + 1 + (N + TEAM - 1) / TEAM * 10 + 1 + (N + TEAM * RUN - \
+        1) / (TEAM * RUN) * (RUN * 3 + RUN * 8 + 1) + \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 16 + 1) + 9) <= 500
+        #pragma unroll
+#endif
+        for (i64 k = 0; k < N; k++) {
+            kg_meet();
+            if (k < done) {
+                continue;
+            }
             wide_type pivot = {0};
-            if ((u64)k >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(23, k, N), item, 0);
-                return KG_NO_FAULT;
-            }
             pivot.digits = a[k * ((i64)N | PADDED) + k];
-            if ((u64)k >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(23, k, N), item, 0);
-                return KG_NO_FAULT;
-            }
             pivot.steps = steps[k * ((i64)N | PADDED) + k];
             i64 row = k;
-            for (i64 i = kg_add_i64(k, 1); i < N; i++) {
+#if N <= 128
+            #pragma unroll
+#endif
+            for (i64 i = k + 1; i < N; i++) {
                 wide_type other = {0};
-                if ((u64)i >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(24, i, N), item, 0);
-                    return KG_NO_FAULT;
-                }
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(24, k, N), item, 0);
-                    return KG_NO_FAULT;
-                }
                 other.digits = a[i * ((i64)N | PADDED) + k];
-                if ((u64)i >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(24, i, N), item, 0);
-                    return KG_NO_FAULT;
-                }
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(24, k, N), item, 0);
-                    return KG_NO_FAULT;
-                }
                 other.steps = steps[i * ((i64)N | PADDED) + k];
                 if (kg_gt_T(kg_abs_T(narrow_fn(other, (i32)pivot.steps)), kg_abs_T(pivot.digits))) {
                     row = i;
                     pivot = other;
                 }
             }
-            if ((u64)k >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(25, k, N), item, 0);
-                return KG_NO_FAULT;
-            }
             if (lane == 0u) {
                 pivots[k] = (i32)row;
             }
             bool failed = false;
             kg_meet();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 12 <= 2500
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 10 <= 2500
             #pragma unroll
 #endif
             for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -1874,64 +1407,41 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
                 if (((i64)N % TEAM) != 0 && j >= N) {
                     continue;
                 }
-                i64 k_2 = k;
+                i64 k_2 = row;
                 if ((u64)k_2 >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(27, k_2, N), item, 0);
-                    failed = true;
-                    continue;
-                }
-                i64 k_3 = row;
-                if ((u64)k_3 >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(27, k_3, N), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(22, k_2, N), item, 0);
                     failed = true;
                     continue;
                 }
                 if ((u64)row >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(27, row, N), item, 0);
-                    failed = true;
-                    continue;
-                }
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(27, k, N), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(22, row, N), item, 0);
                     failed = true;
                     continue;
                 }
                 T old = a[k * ((i64)N | PADDED) + j];
-                a[k_2 * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
-                a[k_3 * ((i64)N | PADDED) + j] = old;
-                i64 k_4 = k;
-                if ((u64)k_4 >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(28, k_4, N), item, 0);
-                    failed = true;
-                    continue;
-                }
-                i64 k_5 = row;
-                if ((u64)k_5 >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(28, k_5, N), item, 0);
+                a[k * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
+                a[k_2 * ((i64)N | PADDED) + j] = old;
+                i64 k_3 = row;
+                if ((u64)k_3 >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(23, k_3, N), item, 0);
                     failed = true;
                     continue;
                 }
                 if ((u64)row >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(28, row, N), item, 0);
-                    failed = true;
-                    continue;
-                }
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(28, k, N), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(23, row, N), item, 0);
                     failed = true;
                     continue;
                 }
                 i8 old_2 = steps[k * ((i64)N | PADDED) + j];
-                steps[k_4 * ((i64)N | PADDED) + j] = steps[row * ((i64)N | PADDED) + j];
-                steps[k_5 * ((i64)N | PADDED) + j] = old_2;
+                steps[k * ((i64)N | PADDED) + j] = steps[row * ((i64)N | PADDED) + j];
+                steps[k_3 * ((i64)N | PADDED) + j] = old_2;
             }
             failed = kg_across_or_bool(failed, partials);
             if (failed) {
                 return KG_NO_FAULT;
             }
-            bool failed_2 = false;
 #if (N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
-        (N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 10 + 1) <= 2500
+        (N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 8 + 1) <= 2500
             #pragma unroll
 #endif
             for (i64 run = 0; run < (((i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
@@ -1944,7 +1454,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
                     busy = busy || (i > k && pivot.digits != (T)0);
                 }
                 if (busy) {
-#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 10 <= 2500
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 8 <= 2500
                     #pragma unroll
 #endif
                     for (i64 step = 0; step < RUN; step++) {
@@ -1954,42 +1464,16 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
                         }
                         if (i > k && pivot.digits != (T)0) {
                             wide_type value = {0};
-                            if ((u64)k >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(31, k, N), item, 0);
-                                failed_2 = true;
-                                continue;
-                            }
                             value.digits = a[i * ((i64)N | PADDED) + k];
-                            if ((u64)k >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(31, k, N), item, 0);
-                                failed_2 = true;
-                                continue;
-                            }
                             value.steps = steps[i * ((i64)N | PADDED) + k];
                             wide_type w = quotient_fn(value, pivot);
-                            i64 k_2 = k;
-                            if ((u64)k_2 >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(32, k_2, N), item, 0);
-                                failed_2 = true;
-                                continue;
-                            }
-                            i64 k_3 = k;
-                            if ((u64)k_3 >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(32, k_3, N), item, 0);
-                                failed_2 = true;
-                                continue;
-                            }
-                            a[i * ((i64)N | PADDED) + k_2] = w.digits;
-                            steps[i * ((i64)N | PADDED) + k_3] = w.steps;
+                            a[i * ((i64)N | PADDED) + k] = w.digits;
+                            steps[i * ((i64)N | PADDED) + k] = w.steps;
                         }
                     }
                 }
             }
-            failed_2 = kg_across_or_bool(failed_2, partials);
-            if (failed_2) {
-                return KG_NO_FAULT;
-            }
-            bool failed_3 = false;
+            kg_meet();
 #if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
         (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 16 + 1) <= 2500
             #pragma unroll
@@ -2021,30 +1505,10 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
                             value.digits = a[i * ((i64)N | PADDED) + j];
                             value.steps = steps[i * ((i64)N | PADDED) + j];
                             wide_type value_2 = {0};
-                            if ((u64)k >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
-                                failed_3 = true;
-                                continue;
-                            }
                             value_2.digits = a[i * ((i64)N | PADDED) + k];
-                            if ((u64)k >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
-                                failed_3 = true;
-                                continue;
-                            }
                             value_2.steps = steps[i * ((i64)N | PADDED) + k];
                             wide_type value_3 = {0};
-                            if ((u64)k >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
-                                failed_3 = true;
-                                continue;
-                            }
                             value_3.digits = a[k * ((i64)N | PADDED) + j];
-                            if ((u64)k >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
-                                failed_3 = true;
-                                continue;
-                            }
                             value_3.steps = steps[k * ((i64)N | PADDED) + j];
                             wide_type w = lessProduct_fn(value, value_2, value_3);
                             a[i * ((i64)N | PADDED) + j] = w.digits;
@@ -2053,11 +1517,8 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __local 
                     }
                 }
             }
-            failed_3 = kg_across_or_bool(failed_3, partials);
-            if (failed_3) {
-                return KG_NO_FAULT;
-            }
         }
+        kg_meet();
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 6 <= 2500
         #pragma unroll
 #endif
@@ -2119,11 +1580,15 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
         }
         pivots[i] = zero;
     }
-    i64 k = 0;
-    kg_meet();
-    for (; k < N; k = kg_add_i64(k, 1)) {
+    i64 done = N;
+#if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 4 + 2 + 1 + \
+        (N + TEAM - 1) / TEAM * 5 + (N + TEAM - 1) / TEAM * 3 + \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 18) <= 500
+    #pragma unroll
+#endif
+    for (i64 k = 0; k < N; k++) {
+        kg_meet();
         T peak = (T)0;
-        bool failed = false;
         T peak_part = -kg_inf_T();
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
@@ -2134,24 +1599,14 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
                 continue;
             }
             if (i >= k) {
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(3, k, N), item, 0);
-                    failed = true;
-                    continue;
-                }
                 peak_part = kg_max_T(peak_part, kg_abs_T(a[i * ((i64)N | PADDED) + k]));
             }
         }
-        failed = kg_across_or_bool(failed, partials);
-        if (failed) {
-            return KG_NO_FAULT;
-        }
         peak_part = kg_across_max_f64(peak_part, partials);
         peak = kg_max_T(peak, peak_part);
-        i64 row = (i64)N - 1;
-        bool failed_2 = false;
-        i64 row_part = 9223372036854775807;
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 5 <= 2500
+        i64 first = (i64)N - 1;
+        i64 first_part = 9223372036854775807;
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
 #endif
         for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -2159,29 +1614,16 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
             if (((i64)N % TEAM) != 0 && i >= N) {
                 continue;
             }
-            bool holds = i >= k;
-            if (holds) {
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(5, k, N), item, 0);
-                    failed_2 = true;
-                    continue;
-                }
-                holds = !kg_lt_T(kg_abs_T(a[i * ((i64)N | PADDED) + k]), peak);
-            }
-            if (holds) {
-                row_part = kg_min_i64(row_part, i);
+            if (i >= k && !kg_lt_T(kg_abs_T(a[i * ((i64)N | PADDED) + k]), peak)) {
+                first_part = kg_min_i64(first_part, i);
             }
         }
-        failed_2 = kg_across_or_bool(failed_2, partials);
-        if (failed_2) {
-            return KG_NO_FAULT;
-        }
-        row_part = kg_across_min_i64(row_part, partials);
-        row = kg_min_i64(row, row_part);
+        first_part = kg_across_min_i64(first_part, partials);
+        first = kg_min_i64(first, first_part);
+        u64 row = (u64)first % (u64)N;
         bool safe = true;
-        bool failed_3 = false;
         bool safe_part = true;
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 8 <= 2500
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 4 <= 2500
         #pragma unroll
 #endif
         for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -2189,45 +1631,21 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
             if (((i64)N % TEAM) != 0 && i >= N) {
                 continue;
             }
-            bool holds = i < k;
-            if (!holds) {
-                if ((u64)row >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(8, row, N), item, 0);
-                    failed_3 = true;
-                    continue;
-                }
-                bool holds_2 = isSafe_fn(a[row * ((i64)N | PADDED) + i], (T)1);
-                if (holds_2) {
-                    if ((u64)k >= (u64)N) {
-                        kg_report(slot, KG_BAD_INDEX(8, k, N), item, 0);
-                        failed_3 = true;
-                        continue;
-                    }
-                    holds_2 = isSafe_fn(a[i * ((i64)N | PADDED) + k], peak);
-                }
-                holds = holds_2;
-            }
-            bool fits = holds;
+            bool fits = i < k ||
+                    (isSafe_fn(a[(i64)row * ((i64)N | PADDED) + i], (T)1) &&
+                    isSafe_fn(a[i * ((i64)N | PADDED) + k], peak));
             safe_part = safe_part && fits;
-        }
-        failed_3 = kg_across_or_bool(failed_3, partials);
-        if (failed_3) {
-            return KG_NO_FAULT;
         }
         safe_part = kg_across_and_bool(safe_part, partials);
         safe = safe && safe_part;
         if (!safe) {
+            done = k;
             break;
-        }
-        if ((u64)k >= (u64)N) {
-            kg_report(slot, KG_BAD_INDEX(10, k, N), item, 0);
-            return KG_NO_FAULT;
         }
         if (lane == 0u) {
             pivots[k] = (i32)row;
         }
-        bool failed_4 = false;
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 7 <= 2500
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 5 <= 2500
         #pragma unroll
 #endif
         for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -2235,42 +1653,12 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
             if (((i64)N % TEAM) != 0 && j >= N) {
                 continue;
             }
-            i64 k_2 = k;
-            if ((u64)k_2 >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(12, k_2, N), item, 0);
-                failed_4 = true;
-                continue;
-            }
-            i64 k_3 = row;
-            if ((u64)k_3 >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(12, k_3, N), item, 0);
-                failed_4 = true;
-                continue;
-            }
-            if ((u64)row >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(12, row, N), item, 0);
-                failed_4 = true;
-                continue;
-            }
-            if ((u64)k >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(12, k, N), item, 0);
-                failed_4 = true;
-                continue;
-            }
             T old = a[k * ((i64)N | PADDED) + j];
-            a[k_2 * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
-            a[k_3 * ((i64)N | PADDED) + j] = old;
+            a[k * ((i64)N | PADDED) + j] = a[(i64)row * ((i64)N | PADDED) + j];
+            a[(i64)row * ((i64)N | PADDED) + j] = old;
         }
-        failed_4 = kg_across_or_bool(failed_4, partials);
-        if (failed_4) {
-            return KG_NO_FAULT;
-        }
-        if ((u64)k >= (u64)N) {
-            kg_report(slot, KG_BAD_INDEX(13, k, N), item, 0);
-            return KG_NO_FAULT;
-        }
+        kg_meet();
         T pivot = a[k * ((i64)N | PADDED) + k];
-        bool failed_5 = false;
         kg_meet();
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
@@ -2281,19 +1669,10 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
                 continue;
             }
             if (i > k && pivot != (T)0) {
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(16, k, N), item, 0);
-                    failed_5 = true;
-                    continue;
-                }
                 a[i * ((i64)N | PADDED) + k] = kg_div_T(a[i * ((i64)N | PADDED) + k], pivot);
             }
         }
-        failed_5 = kg_across_or_bool(failed_5, partials);
-        if (failed_5) {
-            return KG_NO_FAULT;
-        }
-        bool failed_6 = false;
+        kg_meet();
 #if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
         (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
         #pragma unroll
@@ -2321,23 +1700,14 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
                     i64 i = t / N;
                     i64 j = t % N;
                     if (k < i && k < j) {
-                        if ((u64)k >= (u64)N) {
-                            kg_report(slot, KG_BAD_INDEX(19, k, N), item, 0);
-                            failed_6 = true;
-                            continue;
-                        }
                         a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
                                 a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
                     }
                 }
             }
         }
-        failed_6 = kg_across_or_bool(failed_6, partials);
-        if (failed_6) {
-            return KG_NO_FAULT;
-        }
     }
-    if (k < N) {
+    if (done < N) {
         i8 zero_2 = 0;
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
@@ -2359,62 +1729,45 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
                 continue;
             }
             wide_type w = widen_fn(a[t / N * ((i64)N | PADDED) + t % N], 0);
-            i64 k_2 = t / N;
-            i64 k_3 = t % N;
-            i64 k_4 = t / N;
-            i64 k_5 = t % N;
-            a[k_2 * ((i64)N | PADDED) + k_3] = w.digits;
-            steps[k_4 * ((i64)N | PADDED) + k_5] = w.steps;
+            i64 k = t / N;
+            i64 k_2 = t % N;
+            i64 k_3 = t / N;
+            i64 k_4 = t % N;
+            a[k * ((i64)N | PADDED) + k_2] = w.digits;
+            steps[k_3 * ((i64)N | PADDED) + k_4] = w.steps;
         }
-        kg_meet();
-        for (; k < N; k = kg_add_i64(k, 1)) {
+#if N <= 4 && N * (1 + N * 5 / 2 + 1 + (N + TEAM - 1) / TEAM * 10 + 1 + (N + TEAM * RUN - \
+        1) / (TEAM * RUN) * (RUN * 3 + RUN * 8 + 1) + \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 16 + 1) + 9) <= 500
+        #pragma unroll
+#endif
+        for (i64 k = 0; k < N; k++) {
+            kg_meet();
+            if (k < done) {
+                continue;
+            }
             wide_type pivot = {0};
-            if ((u64)k >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(23, k, N), item, 0);
-                return KG_NO_FAULT;
-            }
             pivot.digits = a[k * ((i64)N | PADDED) + k];
-            if ((u64)k >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(23, k, N), item, 0);
-                return KG_NO_FAULT;
-            }
             pivot.steps = steps[k * ((i64)N | PADDED) + k];
             i64 row = k;
-            for (i64 i = kg_add_i64(k, 1); i < N; i++) {
+#if N <= 128
+            #pragma unroll
+#endif
+            for (i64 i = k + 1; i < N; i++) {
                 wide_type other = {0};
-                if ((u64)i >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(24, i, N), item, 0);
-                    return KG_NO_FAULT;
-                }
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(24, k, N), item, 0);
-                    return KG_NO_FAULT;
-                }
                 other.digits = a[i * ((i64)N | PADDED) + k];
-                if ((u64)i >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(24, i, N), item, 0);
-                    return KG_NO_FAULT;
-                }
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(24, k, N), item, 0);
-                    return KG_NO_FAULT;
-                }
                 other.steps = steps[i * ((i64)N | PADDED) + k];
                 if (kg_gt_T(kg_abs_T(narrow_fn(other, (i32)pivot.steps)), kg_abs_T(pivot.digits))) {
                     row = i;
                     pivot = other;
                 }
             }
-            if ((u64)k >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(25, k, N), item, 0);
-                return KG_NO_FAULT;
-            }
             if (lane == 0u) {
                 pivots[k] = (i32)row;
             }
             bool failed = false;
             kg_meet();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 12 <= 2500
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 10 <= 2500
             #pragma unroll
 #endif
             for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -2422,64 +1775,41 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
                 if (((i64)N % TEAM) != 0 && j >= N) {
                     continue;
                 }
-                i64 k_2 = k;
+                i64 k_2 = row;
                 if ((u64)k_2 >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(27, k_2, N), item, 0);
-                    failed = true;
-                    continue;
-                }
-                i64 k_3 = row;
-                if ((u64)k_3 >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(27, k_3, N), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(22, k_2, N), item, 0);
                     failed = true;
                     continue;
                 }
                 if ((u64)row >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(27, row, N), item, 0);
-                    failed = true;
-                    continue;
-                }
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(27, k, N), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(22, row, N), item, 0);
                     failed = true;
                     continue;
                 }
                 T old = a[k * ((i64)N | PADDED) + j];
-                a[k_2 * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
-                a[k_3 * ((i64)N | PADDED) + j] = old;
-                i64 k_4 = k;
-                if ((u64)k_4 >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(28, k_4, N), item, 0);
-                    failed = true;
-                    continue;
-                }
-                i64 k_5 = row;
-                if ((u64)k_5 >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(28, k_5, N), item, 0);
+                a[k * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
+                a[k_2 * ((i64)N | PADDED) + j] = old;
+                i64 k_3 = row;
+                if ((u64)k_3 >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(23, k_3, N), item, 0);
                     failed = true;
                     continue;
                 }
                 if ((u64)row >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(28, row, N), item, 0);
-                    failed = true;
-                    continue;
-                }
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(28, k, N), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(23, row, N), item, 0);
                     failed = true;
                     continue;
                 }
                 i8 old_2 = steps[k * ((i64)N | PADDED) + j];
-                steps[k_4 * ((i64)N | PADDED) + j] = steps[row * ((i64)N | PADDED) + j];
-                steps[k_5 * ((i64)N | PADDED) + j] = old_2;
+                steps[k * ((i64)N | PADDED) + j] = steps[row * ((i64)N | PADDED) + j];
+                steps[k_3 * ((i64)N | PADDED) + j] = old_2;
             }
             failed = kg_across_or_bool(failed, partials);
             if (failed) {
                 return KG_NO_FAULT;
             }
-            bool failed_2 = false;
 #if (N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
-        (N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 10 + 1) <= 2500
+        (N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 8 + 1) <= 2500
             #pragma unroll
 #endif
             for (i64 run = 0; run < (((i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
@@ -2492,7 +1822,7 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
                     busy = busy || (i > k && pivot.digits != (T)0);
                 }
                 if (busy) {
-#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 10 <= 2500
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 8 <= 2500
                     #pragma unroll
 #endif
                     for (i64 step = 0; step < RUN; step++) {
@@ -2502,42 +1832,16 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
                         }
                         if (i > k && pivot.digits != (T)0) {
                             wide_type value = {0};
-                            if ((u64)k >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(31, k, N), item, 0);
-                                failed_2 = true;
-                                continue;
-                            }
                             value.digits = a[i * ((i64)N | PADDED) + k];
-                            if ((u64)k >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(31, k, N), item, 0);
-                                failed_2 = true;
-                                continue;
-                            }
                             value.steps = steps[i * ((i64)N | PADDED) + k];
                             wide_type w = quotient_fn(value, pivot);
-                            i64 k_2 = k;
-                            if ((u64)k_2 >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(32, k_2, N), item, 0);
-                                failed_2 = true;
-                                continue;
-                            }
-                            i64 k_3 = k;
-                            if ((u64)k_3 >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(32, k_3, N), item, 0);
-                                failed_2 = true;
-                                continue;
-                            }
-                            a[i * ((i64)N | PADDED) + k_2] = w.digits;
-                            steps[i * ((i64)N | PADDED) + k_3] = w.steps;
+                            a[i * ((i64)N | PADDED) + k] = w.digits;
+                            steps[i * ((i64)N | PADDED) + k] = w.steps;
                         }
                     }
                 }
             }
-            failed_2 = kg_across_or_bool(failed_2, partials);
-            if (failed_2) {
-                return KG_NO_FAULT;
-            }
-            bool failed_3 = false;
+            kg_meet();
 #if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
         (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 16 + 1) <= 2500
             #pragma unroll
@@ -2569,30 +1873,10 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
                             value.digits = a[i * ((i64)N | PADDED) + j];
                             value.steps = steps[i * ((i64)N | PADDED) + j];
                             wide_type value_2 = {0};
-                            if ((u64)k >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
-                                failed_3 = true;
-                                continue;
-                            }
                             value_2.digits = a[i * ((i64)N | PADDED) + k];
-                            if ((u64)k >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
-                                failed_3 = true;
-                                continue;
-                            }
                             value_2.steps = steps[i * ((i64)N | PADDED) + k];
                             wide_type value_3 = {0};
-                            if ((u64)k >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
-                                failed_3 = true;
-                                continue;
-                            }
                             value_3.digits = a[k * ((i64)N | PADDED) + j];
-                            if ((u64)k >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
-                                failed_3 = true;
-                                continue;
-                            }
                             value_3.steps = steps[k * ((i64)N | PADDED) + j];
                             wide_type w = lessProduct_fn(value, value_2, value_3);
                             a[i * ((i64)N | PADDED) + j] = w.digits;
@@ -2601,11 +1885,8 @@ KG_INLINE kg_fault item_fn(__global T *a_row, __global i32 *pivots_row, __global
                     }
                 }
             }
-            failed_3 = kg_across_or_bool(failed_3, partials);
-            if (failed_3) {
-                return KG_NO_FAULT;
-            }
         }
+        kg_meet();
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 6 <= 2500
         #pragma unroll
 #endif

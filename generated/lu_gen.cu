@@ -66,41 +66,7 @@ KG_INLINE void kg_meet(void) {
     else if (TEAM > 1) __syncwarp(kg_lanes());
 }
 
-KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
-
-KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
-    const kg_fault fault = {code, index, length};
-    return fault;
-}
-
-#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
 KG_INLINE T kg_abs_T(T x) { return fabs(x); }
-
-// Gives each thread the merge of the whole team's values, in a fixed order. The team meets in it.
-KG_INLINE bool kg_across_or_bool(bool value, u64 *words) {
-#if TEAM > 1
-    const bool decisive = false | true;
-    if (TEAM > 32) return (bool)__syncthreads_or(value == decisive) == decisive;
-    u8 *slots = (u8 *)words;
-    const int thread = threadIdx.x;
-    KG_UNROLL for (int step = 1; step < KG_MIN(TEAM, 32); step *= 2) {
-        const bool other = __shfl_xor_sync(kg_lanes(), value, step);
-        value = value | other;
-    }
-    if (TEAM > 32 && thread % 32 == 0) slots[thread / 32] = value;
-    kg_meet();
-    if (TEAM <= 32) return value;
-    value = slots[thread % SLOTS];
-    KG_UNROLL for (int step = 1; step < SLOTS; step *= 2) {
-        const bool other = __shfl_xor_sync(kg_lanes(), value, step);
-        value = value | other;
-    }
-    kg_meet();
-#endif
-    return value;
-}
-
-#define KG_NO_FAULT kg_failure(0, 0, 0)
 KG_INLINE i64 kg_min_i64(i64 a, i64 b) { return a < b ? a : b; }
 
 // Gives each thread the merge of the whole team's values, in a fixed order. The team meets in it.
@@ -156,6 +122,39 @@ KG_INLINE i32 kg_min_i32(i32 a, i32 b) { return a < b ? a : b; }
 KG_INLINE i32 kg_max_i32(i32 a, i32 b) { return a > b ? a : b; }
 KG_INLINE i32 kg_abs_i32(i32 x) { return x < 0 ? kg_sub_i32(0, x) : x; }
 KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
+
+KG_INLINE kg_fault kg_failure(u32 code, u64 index, u64 length) {
+    const kg_fault fault = {code, index, length};
+    return fault;
+}
+
+#define KG_BAD_INDEX(site, index, length) kg_failure((site) * 4u + 1, index, length)
+
+// Gives each thread the merge of the whole team's values, in a fixed order. The team meets in it.
+KG_INLINE bool kg_across_or_bool(bool value, u64 *words) {
+#if TEAM > 1
+    const bool decisive = false | true;
+    if (TEAM > 32) return (bool)__syncthreads_or(value == decisive) == decisive;
+    u8 *slots = (u8 *)words;
+    const int thread = threadIdx.x;
+    KG_UNROLL for (int step = 1; step < KG_MIN(TEAM, 32); step *= 2) {
+        const bool other = __shfl_xor_sync(kg_lanes(), value, step);
+        value = value | other;
+    }
+    if (TEAM > 32 && thread % 32 == 0) slots[thread / 32] = value;
+    kg_meet();
+    if (TEAM <= 32) return value;
+    value = slots[thread % SLOTS];
+    KG_UNROLL for (int step = 1; step < SLOTS; step *= 2) {
+        const bool other = __shfl_xor_sync(kg_lanes(), value, step);
+        value = value | other;
+    }
+    kg_meet();
+#endif
+    return value;
+}
+
+#define KG_NO_FAULT kg_failure(0, 0, 0)
 
 #if KG_VARIANT == 0
 KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
@@ -348,11 +347,15 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, i8 *ste
         }
         pivots[i] = zero;
     }
-    i64 k = 0;
-    kg_meet();
-    for (; k < N; k = kg_add_i64(k, 1)) {
+    i64 done = N;
+#if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 4 + 2 + 1 + \
+        (N + TEAM - 1) / TEAM * 5 + (N + TEAM - 1) / TEAM * 3 + \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 18) <= 500
+    #pragma unroll
+#endif
+    for (i64 k = 0; k < N; k++) {
+        kg_meet();
         T peak = (T)0;
-        bool failed = false;
         T peak_part = -kg_inf_T();
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
@@ -363,24 +366,14 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, i8 *ste
                 continue;
             }
             if (i >= k) {
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(3, k, N), item, 0);
-                    failed = true;
-                    continue;
-                }
                 peak_part = kg_max_T(peak_part, kg_abs_T(a[i * ((i64)N | PADDED) + k]));
             }
         }
-        failed = kg_across_or_bool(failed, partials);
-        if (failed) {
-            return KG_NO_FAULT;
-        }
         peak_part = kg_across_max_f32(peak_part, partials);
         peak = kg_max_T(peak, peak_part);
-        i64 row = (i64)N - 1;
-        bool failed_2 = false;
-        i64 row_part = 9223372036854775807;
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 5 <= 2500
+        i64 first = (i64)N - 1;
+        i64 first_part = 9223372036854775807;
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
 #endif
         for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -388,29 +381,16 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, i8 *ste
             if (((i64)N % TEAM) != 0 && i >= N) {
                 continue;
             }
-            bool holds = i >= k;
-            if (holds) {
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(5, k, N), item, 0);
-                    failed_2 = true;
-                    continue;
-                }
-                holds = !kg_lt_T(kg_abs_T(a[i * ((i64)N | PADDED) + k]), peak);
-            }
-            if (holds) {
-                row_part = kg_min_i64(row_part, i);
+            if (i >= k && !kg_lt_T(kg_abs_T(a[i * ((i64)N | PADDED) + k]), peak)) {
+                first_part = kg_min_i64(first_part, i);
             }
         }
-        failed_2 = kg_across_or_bool(failed_2, partials);
-        if (failed_2) {
-            return KG_NO_FAULT;
-        }
-        row_part = kg_across_min_i64(row_part, partials);
-        row = kg_min_i64(row, row_part);
+        first_part = kg_across_min_i64(first_part, partials);
+        first = kg_min_i64(first, first_part);
+        u64 row = (u64)first % (u64)N;
         bool safe = true;
-        bool failed_3 = false;
         bool safe_part = true;
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 8 <= 2500
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 4 <= 2500
         #pragma unroll
 #endif
         for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -418,45 +398,21 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, i8 *ste
             if (((i64)N % TEAM) != 0 && i >= N) {
                 continue;
             }
-            bool holds = i < k;
-            if (!holds) {
-                if ((u64)row >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(8, row, N), item, 0);
-                    failed_3 = true;
-                    continue;
-                }
-                bool holds_2 = isSafe_fn(a[row * ((i64)N | PADDED) + i], (T)1);
-                if (holds_2) {
-                    if ((u64)k >= (u64)N) {
-                        kg_report(slot, KG_BAD_INDEX(8, k, N), item, 0);
-                        failed_3 = true;
-                        continue;
-                    }
-                    holds_2 = isSafe_fn(a[i * ((i64)N | PADDED) + k], peak);
-                }
-                holds = holds_2;
-            }
-            bool fits = holds;
+            bool fits = i < k ||
+                    (isSafe_fn(a[(i64)row * ((i64)N | PADDED) + i], (T)1) &&
+                    isSafe_fn(a[i * ((i64)N | PADDED) + k], peak));
             safe_part = safe_part && fits;
-        }
-        failed_3 = kg_across_or_bool(failed_3, partials);
-        if (failed_3) {
-            return KG_NO_FAULT;
         }
         safe_part = kg_across_and_bool(safe_part, partials);
         safe = safe && safe_part;
         if (!safe) {
+            done = k;
             break;
-        }
-        if ((u64)k >= (u64)N) {
-            kg_report(slot, KG_BAD_INDEX(10, k, N), item, 0);
-            return KG_NO_FAULT;
         }
         if (lane == 0u) {
             pivots[k] = (i32)row;
         }
-        bool failed_4 = false;
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 7 <= 2500
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 5 <= 2500
         #pragma unroll
 #endif
         for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -464,42 +420,12 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, i8 *ste
             if (((i64)N % TEAM) != 0 && j >= N) {
                 continue;
             }
-            i64 k_2 = k;
-            if ((u64)k_2 >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(12, k_2, N), item, 0);
-                failed_4 = true;
-                continue;
-            }
-            i64 k_3 = row;
-            if ((u64)k_3 >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(12, k_3, N), item, 0);
-                failed_4 = true;
-                continue;
-            }
-            if ((u64)row >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(12, row, N), item, 0);
-                failed_4 = true;
-                continue;
-            }
-            if ((u64)k >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(12, k, N), item, 0);
-                failed_4 = true;
-                continue;
-            }
             T old = a[k * ((i64)N | PADDED) + j];
-            a[k_2 * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
-            a[k_3 * ((i64)N | PADDED) + j] = old;
+            a[k * ((i64)N | PADDED) + j] = a[(i64)row * ((i64)N | PADDED) + j];
+            a[(i64)row * ((i64)N | PADDED) + j] = old;
         }
-        failed_4 = kg_across_or_bool(failed_4, partials);
-        if (failed_4) {
-            return KG_NO_FAULT;
-        }
-        if ((u64)k >= (u64)N) {
-            kg_report(slot, KG_BAD_INDEX(13, k, N), item, 0);
-            return KG_NO_FAULT;
-        }
+        kg_meet();
         T pivot = a[k * ((i64)N | PADDED) + k];
-        bool failed_5 = false;
         kg_meet();
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
@@ -510,19 +436,10 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, i8 *ste
                 continue;
             }
             if (i > k && pivot != (T)0) {
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(16, k, N), item, 0);
-                    failed_5 = true;
-                    continue;
-                }
                 a[i * ((i64)N | PADDED) + k] = kg_div_T(a[i * ((i64)N | PADDED) + k], pivot);
             }
         }
-        failed_5 = kg_across_or_bool(failed_5, partials);
-        if (failed_5) {
-            return KG_NO_FAULT;
-        }
-        bool failed_6 = false;
+        kg_meet();
 #if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
         (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
         #pragma unroll
@@ -550,23 +467,14 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, i8 *ste
                     i64 i = t / N;
                     i64 j = t % N;
                     if (k < i && k < j) {
-                        if ((u64)k >= (u64)N) {
-                            kg_report(slot, KG_BAD_INDEX(19, k, N), item, 0);
-                            failed_6 = true;
-                            continue;
-                        }
                         a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
                                 a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
                     }
                 }
             }
         }
-        failed_6 = kg_across_or_bool(failed_6, partials);
-        if (failed_6) {
-            return KG_NO_FAULT;
-        }
     }
-    if (k < N) {
+    if (done < N) {
         i8 zero_2 = 0;
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
@@ -588,62 +496,45 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, i8 *ste
                 continue;
             }
             wide_type w = widen_fn(a[t / N * ((i64)N | PADDED) + t % N], 0);
-            i64 k_2 = t / N;
-            i64 k_3 = t % N;
-            i64 k_4 = t / N;
-            i64 k_5 = t % N;
-            a[k_2 * ((i64)N | PADDED) + k_3] = w.digits;
-            steps[k_4 * ((i64)N | PADDED) + k_5] = w.steps;
+            i64 k = t / N;
+            i64 k_2 = t % N;
+            i64 k_3 = t / N;
+            i64 k_4 = t % N;
+            a[k * ((i64)N | PADDED) + k_2] = w.digits;
+            steps[k_3 * ((i64)N | PADDED) + k_4] = w.steps;
         }
-        kg_meet();
-        for (; k < N; k = kg_add_i64(k, 1)) {
+#if N <= 4 && N * (1 + N * 5 / 2 + 1 + (N + TEAM - 1) / TEAM * 10 + 1 + (N + TEAM * RUN - \
+        1) / (TEAM * RUN) * (RUN * 3 + RUN * 8 + 1) + \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 16 + 1) + 9) <= 500
+        #pragma unroll
+#endif
+        for (i64 k = 0; k < N; k++) {
+            kg_meet();
+            if (k < done) {
+                continue;
+            }
             wide_type pivot = {};
-            if ((u64)k >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(23, k, N), item, 0);
-                return KG_NO_FAULT;
-            }
             pivot.digits = a[k * ((i64)N | PADDED) + k];
-            if ((u64)k >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(23, k, N), item, 0);
-                return KG_NO_FAULT;
-            }
             pivot.steps = steps[k * ((i64)N | PADDED) + k];
             i64 row = k;
-            for (i64 i = kg_add_i64(k, 1); i < N; i++) {
+#if N <= 128
+            #pragma unroll
+#endif
+            for (i64 i = k + 1; i < N; i++) {
                 wide_type other = {};
-                if ((u64)i >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(24, i, N), item, 0);
-                    return KG_NO_FAULT;
-                }
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(24, k, N), item, 0);
-                    return KG_NO_FAULT;
-                }
                 other.digits = a[i * ((i64)N | PADDED) + k];
-                if ((u64)i >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(24, i, N), item, 0);
-                    return KG_NO_FAULT;
-                }
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(24, k, N), item, 0);
-                    return KG_NO_FAULT;
-                }
                 other.steps = steps[i * ((i64)N | PADDED) + k];
                 if (kg_gt_T(kg_abs_T(narrow_fn(other, (i32)pivot.steps)), kg_abs_T(pivot.digits))) {
                     row = i;
                     pivot = other;
                 }
             }
-            if ((u64)k >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(25, k, N), item, 0);
-                return KG_NO_FAULT;
-            }
             if (lane == 0u) {
                 pivots[k] = (i32)row;
             }
             bool failed = false;
             kg_meet();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 12 <= 2500
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 10 <= 2500
             #pragma unroll
 #endif
             for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -651,64 +542,41 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, i8 *ste
                 if (((i64)N % TEAM) != 0 && j >= N) {
                     continue;
                 }
-                i64 k_2 = k;
+                i64 k_2 = row;
                 if ((u64)k_2 >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(27, k_2, N), item, 0);
-                    failed = true;
-                    continue;
-                }
-                i64 k_3 = row;
-                if ((u64)k_3 >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(27, k_3, N), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(22, k_2, N), item, 0);
                     failed = true;
                     continue;
                 }
                 if ((u64)row >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(27, row, N), item, 0);
-                    failed = true;
-                    continue;
-                }
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(27, k, N), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(22, row, N), item, 0);
                     failed = true;
                     continue;
                 }
                 T old = a[k * ((i64)N | PADDED) + j];
-                a[k_2 * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
-                a[k_3 * ((i64)N | PADDED) + j] = old;
-                i64 k_4 = k;
-                if ((u64)k_4 >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(28, k_4, N), item, 0);
-                    failed = true;
-                    continue;
-                }
-                i64 k_5 = row;
-                if ((u64)k_5 >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(28, k_5, N), item, 0);
+                a[k * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
+                a[k_2 * ((i64)N | PADDED) + j] = old;
+                i64 k_3 = row;
+                if ((u64)k_3 >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(23, k_3, N), item, 0);
                     failed = true;
                     continue;
                 }
                 if ((u64)row >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(28, row, N), item, 0);
-                    failed = true;
-                    continue;
-                }
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(28, k, N), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(23, row, N), item, 0);
                     failed = true;
                     continue;
                 }
                 i8 old_2 = steps[k * ((i64)N | PADDED) + j];
-                steps[k_4 * ((i64)N | PADDED) + j] = steps[row * ((i64)N | PADDED) + j];
-                steps[k_5 * ((i64)N | PADDED) + j] = old_2;
+                steps[k * ((i64)N | PADDED) + j] = steps[row * ((i64)N | PADDED) + j];
+                steps[k_3 * ((i64)N | PADDED) + j] = old_2;
             }
             failed = kg_across_or_bool(failed, partials);
             if (failed) {
                 return KG_NO_FAULT;
             }
-            bool failed_2 = false;
 #if (N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
-        (N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 10 + 1) <= 2500
+        (N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 8 + 1) <= 2500
             #pragma unroll
 #endif
             for (i64 run = 0; run < (((i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
@@ -721,7 +589,7 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, i8 *ste
                     busy = busy || (i > k && pivot.digits != (T)0);
                 }
                 if (busy) {
-#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 10 <= 2500
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 8 <= 2500
                     #pragma unroll
 #endif
                     for (i64 step = 0; step < RUN; step++) {
@@ -731,42 +599,16 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, i8 *ste
                         }
                         if (i > k && pivot.digits != (T)0) {
                             wide_type value = {};
-                            if ((u64)k >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(31, k, N), item, 0);
-                                failed_2 = true;
-                                continue;
-                            }
                             value.digits = a[i * ((i64)N | PADDED) + k];
-                            if ((u64)k >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(31, k, N), item, 0);
-                                failed_2 = true;
-                                continue;
-                            }
                             value.steps = steps[i * ((i64)N | PADDED) + k];
                             wide_type w = quotient_fn(value, pivot);
-                            i64 k_2 = k;
-                            if ((u64)k_2 >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(32, k_2, N), item, 0);
-                                failed_2 = true;
-                                continue;
-                            }
-                            i64 k_3 = k;
-                            if ((u64)k_3 >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(32, k_3, N), item, 0);
-                                failed_2 = true;
-                                continue;
-                            }
-                            a[i * ((i64)N | PADDED) + k_2] = w.digits;
-                            steps[i * ((i64)N | PADDED) + k_3] = w.steps;
+                            a[i * ((i64)N | PADDED) + k] = w.digits;
+                            steps[i * ((i64)N | PADDED) + k] = w.steps;
                         }
                     }
                 }
             }
-            failed_2 = kg_across_or_bool(failed_2, partials);
-            if (failed_2) {
-                return KG_NO_FAULT;
-            }
-            bool failed_3 = false;
+            kg_meet();
 #if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
         (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 16 + 1) <= 2500
             #pragma unroll
@@ -798,30 +640,10 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, i8 *ste
                             value.digits = a[i * ((i64)N | PADDED) + j];
                             value.steps = steps[i * ((i64)N | PADDED) + j];
                             wide_type value_2 = {};
-                            if ((u64)k >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
-                                failed_3 = true;
-                                continue;
-                            }
                             value_2.digits = a[i * ((i64)N | PADDED) + k];
-                            if ((u64)k >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
-                                failed_3 = true;
-                                continue;
-                            }
                             value_2.steps = steps[i * ((i64)N | PADDED) + k];
                             wide_type value_3 = {};
-                            if ((u64)k >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
-                                failed_3 = true;
-                                continue;
-                            }
                             value_3.digits = a[k * ((i64)N | PADDED) + j];
-                            if ((u64)k >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
-                                failed_3 = true;
-                                continue;
-                            }
                             value_3.steps = steps[k * ((i64)N | PADDED) + j];
                             wide_type w = lessProduct_fn(value, value_2, value_3);
                             a[i * ((i64)N | PADDED) + j] = w.digits;
@@ -830,11 +652,8 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, i8 *ste
                     }
                 }
             }
-            failed_3 = kg_across_or_bool(failed_3, partials);
-            if (failed_3) {
-                return KG_NO_FAULT;
-            }
         }
+        kg_meet();
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 6 <= 2500
         #pragma unroll
 #endif
@@ -903,11 +722,15 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, i8 *ste
         }
         pivots[i] = zero;
     }
-    i64 k = 0;
-    kg_meet();
-    for (; k < N; k = kg_add_i64(k, 1)) {
+    i64 done = N;
+#if N <= 4 && N * ((N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 3 + (N + TEAM - 1) / TEAM * 4 + 2 + 1 + \
+        (N + TEAM - 1) / TEAM * 5 + (N + TEAM - 1) / TEAM * 3 + \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) + 18) <= 500
+    #pragma unroll
+#endif
+    for (i64 k = 0; k < N; k++) {
+        kg_meet();
         T peak = (T)0;
-        bool failed = false;
         T peak_part = -kg_inf_T();
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
@@ -918,24 +741,14 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, i8 *ste
                 continue;
             }
             if (i >= k) {
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(3, k, N), item, 0);
-                    failed = true;
-                    continue;
-                }
                 peak_part = kg_max_T(peak_part, kg_abs_T(a[i * ((i64)N | PADDED) + k]));
             }
         }
-        failed = kg_across_or_bool(failed, partials);
-        if (failed) {
-            return KG_NO_FAULT;
-        }
         peak_part = kg_across_max_f64(peak_part, partials);
         peak = kg_max_T(peak, peak_part);
-        i64 row = (i64)N - 1;
-        bool failed_2 = false;
-        i64 row_part = 9223372036854775807;
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 5 <= 2500
+        i64 first = (i64)N - 1;
+        i64 first_part = 9223372036854775807;
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
 #endif
         for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -943,29 +756,16 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, i8 *ste
             if (((i64)N % TEAM) != 0 && i >= N) {
                 continue;
             }
-            bool holds = i >= k;
-            if (holds) {
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(5, k, N), item, 0);
-                    failed_2 = true;
-                    continue;
-                }
-                holds = !kg_lt_T(kg_abs_T(a[i * ((i64)N | PADDED) + k]), peak);
-            }
-            if (holds) {
-                row_part = kg_min_i64(row_part, i);
+            if (i >= k && !kg_lt_T(kg_abs_T(a[i * ((i64)N | PADDED) + k]), peak)) {
+                first_part = kg_min_i64(first_part, i);
             }
         }
-        failed_2 = kg_across_or_bool(failed_2, partials);
-        if (failed_2) {
-            return KG_NO_FAULT;
-        }
-        row_part = kg_across_min_i64(row_part, partials);
-        row = kg_min_i64(row, row_part);
+        first_part = kg_across_min_i64(first_part, partials);
+        first = kg_min_i64(first, first_part);
+        u64 row = (u64)first % (u64)N;
         bool safe = true;
-        bool failed_3 = false;
         bool safe_part = true;
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 8 <= 2500
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 4 <= 2500
         #pragma unroll
 #endif
         for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -973,45 +773,21 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, i8 *ste
             if (((i64)N % TEAM) != 0 && i >= N) {
                 continue;
             }
-            bool holds = i < k;
-            if (!holds) {
-                if ((u64)row >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(8, row, N), item, 0);
-                    failed_3 = true;
-                    continue;
-                }
-                bool holds_2 = isSafe_fn(a[row * ((i64)N | PADDED) + i], (T)1);
-                if (holds_2) {
-                    if ((u64)k >= (u64)N) {
-                        kg_report(slot, KG_BAD_INDEX(8, k, N), item, 0);
-                        failed_3 = true;
-                        continue;
-                    }
-                    holds_2 = isSafe_fn(a[i * ((i64)N | PADDED) + k], peak);
-                }
-                holds = holds_2;
-            }
-            bool fits = holds;
+            bool fits = i < k ||
+                    (isSafe_fn(a[(i64)row * ((i64)N | PADDED) + i], (T)1) &&
+                    isSafe_fn(a[i * ((i64)N | PADDED) + k], peak));
             safe_part = safe_part && fits;
-        }
-        failed_3 = kg_across_or_bool(failed_3, partials);
-        if (failed_3) {
-            return KG_NO_FAULT;
         }
         safe_part = kg_across_and_bool(safe_part, partials);
         safe = safe && safe_part;
         if (!safe) {
+            done = k;
             break;
-        }
-        if ((u64)k >= (u64)N) {
-            kg_report(slot, KG_BAD_INDEX(10, k, N), item, 0);
-            return KG_NO_FAULT;
         }
         if (lane == 0u) {
             pivots[k] = (i32)row;
         }
-        bool failed_4 = false;
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 7 <= 2500
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 5 <= 2500
         #pragma unroll
 #endif
         for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -1019,42 +795,12 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, i8 *ste
             if (((i64)N % TEAM) != 0 && j >= N) {
                 continue;
             }
-            i64 k_2 = k;
-            if ((u64)k_2 >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(12, k_2, N), item, 0);
-                failed_4 = true;
-                continue;
-            }
-            i64 k_3 = row;
-            if ((u64)k_3 >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(12, k_3, N), item, 0);
-                failed_4 = true;
-                continue;
-            }
-            if ((u64)row >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(12, row, N), item, 0);
-                failed_4 = true;
-                continue;
-            }
-            if ((u64)k >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(12, k, N), item, 0);
-                failed_4 = true;
-                continue;
-            }
             T old = a[k * ((i64)N | PADDED) + j];
-            a[k_2 * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
-            a[k_3 * ((i64)N | PADDED) + j] = old;
+            a[k * ((i64)N | PADDED) + j] = a[(i64)row * ((i64)N | PADDED) + j];
+            a[(i64)row * ((i64)N | PADDED) + j] = old;
         }
-        failed_4 = kg_across_or_bool(failed_4, partials);
-        if (failed_4) {
-            return KG_NO_FAULT;
-        }
-        if ((u64)k >= (u64)N) {
-            kg_report(slot, KG_BAD_INDEX(13, k, N), item, 0);
-            return KG_NO_FAULT;
-        }
+        kg_meet();
         T pivot = a[k * ((i64)N | PADDED) + k];
-        bool failed_5 = false;
         kg_meet();
 #if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
@@ -1065,19 +811,10 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, i8 *ste
                 continue;
             }
             if (i > k && pivot != (T)0) {
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(16, k, N), item, 0);
-                    failed_5 = true;
-                    continue;
-                }
                 a[i * ((i64)N | PADDED) + k] = kg_div_T(a[i * ((i64)N | PADDED) + k], pivot);
             }
         }
-        failed_5 = kg_across_or_bool(failed_5, partials);
-        if (failed_5) {
-            return KG_NO_FAULT;
-        }
-        bool failed_6 = false;
+        kg_meet();
 #if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
         (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 5 + 1) <= 2500
         #pragma unroll
@@ -1105,23 +842,14 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, i8 *ste
                     i64 i = t / N;
                     i64 j = t % N;
                     if (k < i && k < j) {
-                        if ((u64)k >= (u64)N) {
-                            kg_report(slot, KG_BAD_INDEX(19, k, N), item, 0);
-                            failed_6 = true;
-                            continue;
-                        }
                         a[i * ((i64)N | PADDED) + j] = a[i * ((i64)N | PADDED) + j] -
                                 a[i * ((i64)N | PADDED) + k] * a[k * ((i64)N | PADDED) + j];
                     }
                 }
             }
         }
-        failed_6 = kg_across_or_bool(failed_6, partials);
-        if (failed_6) {
-            return KG_NO_FAULT;
-        }
     }
-    if (k < N) {
+    if (done < N) {
         i8 zero_2 = 0;
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 3 <= 2500
         #pragma unroll
@@ -1143,62 +871,45 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, i8 *ste
                 continue;
             }
             wide_type w = widen_fn(a[t / N * ((i64)N | PADDED) + t % N], 0);
-            i64 k_2 = t / N;
-            i64 k_3 = t % N;
-            i64 k_4 = t / N;
-            i64 k_5 = t % N;
-            a[k_2 * ((i64)N | PADDED) + k_3] = w.digits;
-            steps[k_4 * ((i64)N | PADDED) + k_5] = w.steps;
+            i64 k = t / N;
+            i64 k_2 = t % N;
+            i64 k_3 = t / N;
+            i64 k_4 = t % N;
+            a[k * ((i64)N | PADDED) + k_2] = w.digits;
+            steps[k_3 * ((i64)N | PADDED) + k_4] = w.steps;
         }
-        kg_meet();
-        for (; k < N; k = kg_add_i64(k, 1)) {
+#if N <= 4 && N * (1 + N * 5 / 2 + 1 + (N + TEAM - 1) / TEAM * 10 + 1 + (N + TEAM * RUN - \
+        1) / (TEAM * RUN) * (RUN * 3 + RUN * 8 + 1) + \
+        (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 16 + 1) + 9) <= 500
+        #pragma unroll
+#endif
+        for (i64 k = 0; k < N; k++) {
+            kg_meet();
+            if (k < done) {
+                continue;
+            }
             wide_type pivot = {};
-            if ((u64)k >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(23, k, N), item, 0);
-                return KG_NO_FAULT;
-            }
             pivot.digits = a[k * ((i64)N | PADDED) + k];
-            if ((u64)k >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(23, k, N), item, 0);
-                return KG_NO_FAULT;
-            }
             pivot.steps = steps[k * ((i64)N | PADDED) + k];
             i64 row = k;
-            for (i64 i = kg_add_i64(k, 1); i < N; i++) {
+#if N <= 128
+            #pragma unroll
+#endif
+            for (i64 i = k + 1; i < N; i++) {
                 wide_type other = {};
-                if ((u64)i >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(24, i, N), item, 0);
-                    return KG_NO_FAULT;
-                }
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(24, k, N), item, 0);
-                    return KG_NO_FAULT;
-                }
                 other.digits = a[i * ((i64)N | PADDED) + k];
-                if ((u64)i >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(24, i, N), item, 0);
-                    return KG_NO_FAULT;
-                }
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(24, k, N), item, 0);
-                    return KG_NO_FAULT;
-                }
                 other.steps = steps[i * ((i64)N | PADDED) + k];
                 if (kg_gt_T(kg_abs_T(narrow_fn(other, (i32)pivot.steps)), kg_abs_T(pivot.digits))) {
                     row = i;
                     pivot = other;
                 }
             }
-            if ((u64)k >= (u64)N) {
-                kg_report(slot, KG_BAD_INDEX(25, k, N), item, 0);
-                return KG_NO_FAULT;
-            }
             if (lane == 0u) {
                 pivots[k] = (i32)row;
             }
             bool failed = false;
             kg_meet();
-#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 12 <= 2500
+#if (N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N + TEAM - 1) / TEAM * 10 <= 2500
             #pragma unroll
 #endif
             for (i64 step = 0; step < (((i64)N + TEAM - 1) / TEAM); step++) {
@@ -1206,64 +917,41 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, i8 *ste
                 if (((i64)N % TEAM) != 0 && j >= N) {
                     continue;
                 }
-                i64 k_2 = k;
+                i64 k_2 = row;
                 if ((u64)k_2 >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(27, k_2, N), item, 0);
-                    failed = true;
-                    continue;
-                }
-                i64 k_3 = row;
-                if ((u64)k_3 >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(27, k_3, N), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(22, k_2, N), item, 0);
                     failed = true;
                     continue;
                 }
                 if ((u64)row >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(27, row, N), item, 0);
-                    failed = true;
-                    continue;
-                }
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(27, k, N), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(22, row, N), item, 0);
                     failed = true;
                     continue;
                 }
                 T old = a[k * ((i64)N | PADDED) + j];
-                a[k_2 * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
-                a[k_3 * ((i64)N | PADDED) + j] = old;
-                i64 k_4 = k;
-                if ((u64)k_4 >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(28, k_4, N), item, 0);
-                    failed = true;
-                    continue;
-                }
-                i64 k_5 = row;
-                if ((u64)k_5 >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(28, k_5, N), item, 0);
+                a[k * ((i64)N | PADDED) + j] = a[row * ((i64)N | PADDED) + j];
+                a[k_2 * ((i64)N | PADDED) + j] = old;
+                i64 k_3 = row;
+                if ((u64)k_3 >= (u64)N) {
+                    kg_report(slot, KG_BAD_INDEX(23, k_3, N), item, 0);
                     failed = true;
                     continue;
                 }
                 if ((u64)row >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(28, row, N), item, 0);
-                    failed = true;
-                    continue;
-                }
-                if ((u64)k >= (u64)N) {
-                    kg_report(slot, KG_BAD_INDEX(28, k, N), item, 0);
+                    kg_report(slot, KG_BAD_INDEX(23, row, N), item, 0);
                     failed = true;
                     continue;
                 }
                 i8 old_2 = steps[k * ((i64)N | PADDED) + j];
-                steps[k_4 * ((i64)N | PADDED) + j] = steps[row * ((i64)N | PADDED) + j];
-                steps[k_5 * ((i64)N | PADDED) + j] = old_2;
+                steps[k * ((i64)N | PADDED) + j] = steps[row * ((i64)N | PADDED) + j];
+                steps[k_3 * ((i64)N | PADDED) + j] = old_2;
             }
             failed = kg_across_or_bool(failed, partials);
             if (failed) {
                 return KG_NO_FAULT;
             }
-            bool failed_2 = false;
 #if (N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
-        (N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 10 + 1) <= 2500
+        (N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 3 + RUN * 8 + 1) <= 2500
             #pragma unroll
 #endif
             for (i64 run = 0; run < (((i64)N + TEAM * RUN - 1) / (TEAM * RUN)); run++) {
@@ -1276,7 +964,7 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, i8 *ste
                     busy = busy || (i > k && pivot.digits != (T)0);
                 }
                 if (busy) {
-#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 10 <= 2500
+#if RUN <= 4 + 60 * (TEAM > 1) && RUN * 8 <= 2500
                     #pragma unroll
 #endif
                     for (i64 step = 0; step < RUN; step++) {
@@ -1286,42 +974,16 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, i8 *ste
                         }
                         if (i > k && pivot.digits != (T)0) {
                             wide_type value = {};
-                            if ((u64)k >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(31, k, N), item, 0);
-                                failed_2 = true;
-                                continue;
-                            }
                             value.digits = a[i * ((i64)N | PADDED) + k];
-                            if ((u64)k >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(31, k, N), item, 0);
-                                failed_2 = true;
-                                continue;
-                            }
                             value.steps = steps[i * ((i64)N | PADDED) + k];
                             wide_type w = quotient_fn(value, pivot);
-                            i64 k_2 = k;
-                            if ((u64)k_2 >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(32, k_2, N), item, 0);
-                                failed_2 = true;
-                                continue;
-                            }
-                            i64 k_3 = k;
-                            if ((u64)k_3 >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(32, k_3, N), item, 0);
-                                failed_2 = true;
-                                continue;
-                            }
-                            a[i * ((i64)N | PADDED) + k_2] = w.digits;
-                            steps[i * ((i64)N | PADDED) + k_3] = w.steps;
+                            a[i * ((i64)N | PADDED) + k] = w.digits;
+                            steps[i * ((i64)N | PADDED) + k] = w.steps;
                         }
                     }
                 }
             }
-            failed_2 = kg_across_or_bool(failed_2, partials);
-            if (failed_2) {
-                return KG_NO_FAULT;
-            }
-            bool failed_3 = false;
+            kg_meet();
 #if (N * N + TEAM * RUN - 1) / (TEAM * RUN) <= 4 + 60 * (TEAM > 1) && \
         (N * N + TEAM * RUN - 1) / (TEAM * RUN) * (RUN * 5 + RUN * 16 + 1) <= 2500
             #pragma unroll
@@ -1353,30 +1015,10 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, i8 *ste
                             value.digits = a[i * ((i64)N | PADDED) + j];
                             value.steps = steps[i * ((i64)N | PADDED) + j];
                             wide_type value_2 = {};
-                            if ((u64)k >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
-                                failed_3 = true;
-                                continue;
-                            }
                             value_2.digits = a[i * ((i64)N | PADDED) + k];
-                            if ((u64)k >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
-                                failed_3 = true;
-                                continue;
-                            }
                             value_2.steps = steps[i * ((i64)N | PADDED) + k];
                             wide_type value_3 = {};
-                            if ((u64)k >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
-                                failed_3 = true;
-                                continue;
-                            }
                             value_3.digits = a[k * ((i64)N | PADDED) + j];
-                            if ((u64)k >= (u64)N) {
-                                kg_report(slot, KG_BAD_INDEX(35, k, N), item, 0);
-                                failed_3 = true;
-                                continue;
-                            }
                             value_3.steps = steps[k * ((i64)N | PADDED) + j];
                             wide_type w = lessProduct_fn(value, value_2, value_3);
                             a[i * ((i64)N | PADDED) + j] = w.digits;
@@ -1385,11 +1027,8 @@ KG_INLINE kg_fault item_fn(T *a_row, i32 *pivots_row, T *a, i32 *pivots, i8 *ste
                     }
                 }
             }
-            failed_3 = kg_across_or_bool(failed_3, partials);
-            if (failed_3) {
-                return KG_NO_FAULT;
-            }
         }
+        kg_meet();
 #if (N * N + TEAM - 1) / TEAM <= 4 + 60 * (TEAM > 1) && (N * N + TEAM - 1) / TEAM * 6 <= 2500
         #pragma unroll
 #endif

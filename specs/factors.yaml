@@ -46,7 +46,8 @@ funcs: |
       return widen(fma(-narrow(a, steps-int32(b.steps)), b.digits, narrow(c, steps)), steps)
   }
 
-  // isSafe reports whether x/unit is 0, or so far from both ends of T that a product of two such values and its sums are too.
+  // isSafe reports whether x/unit is 0, or far from both ends of T. Times a safe value of at most 1, it can then
+  // neither underflow nor make a sum overflow.
   func isSafe(x, unit T) bool {
       margin, ratio := where[T](isDouble, 0x1p56, 0x1p27), x/unit
       return x == 0 || ratio*ratio*(1/margin) > 0 && isfinite(ratio*margin)
@@ -195,26 +196,28 @@ kernels:
       a: inout [][N][N]T
       pivots: out [][N]int32
     body: |
-      k := 0
-      for ; k < N; k++ {
+      done := N
+      for k := range N {
           var peak T
           for i := range threads(N) {
               if i >= k {
                   peak = max(peak, abs(a[i][k]))
               }
           }
-          row := N - 1
+          first := N - 1
           for i := range threads(N) {
               if i >= k && !(abs(a[i][k]) < peak) {
-                  row = min(row, i)
+                  first = min(first, i)
               }
           }
+          row := uint(first) % N // which needs no bounds check
           safe := true
           for i := range threads(N) {
               fits := i < k || isSafe(a[row][i], 1) && isSafe(a[i][k], peak)
               safe = safe && fits
           }
           if !safe {
+              done = k
               break
           }
           pivots[k] = int32(row)
@@ -233,13 +236,16 @@ kernels:
               }
           }
       }
-      if k < N { // the other steps, in wide numbers
+      if done < N { // the other steps, in wide numbers
           var steps [N][N]int8
           for t := range threads(N * N) {
               w := widen(a[t/N][t%N], 0)
               a[t/N][t%N], steps[t/N][t%N] = w.digits, w.steps
           }
-          for ; k < N; k++ {
+          for k := range N {
+              if k < done {
+                  continue
+              }
               row, pivot := k, wide{a[k][k], steps[k][k]}
               for i := k + 1; i < N; i++ {
                   if other := (wide{a[i][k], steps[i][k]}); abs(narrow(other, int32(pivot.steps))) > abs(pivot.digits) {

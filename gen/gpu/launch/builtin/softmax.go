@@ -63,17 +63,17 @@ func Squeezed(score, shrunk float32, power int) float32 {
 	return math.Float32frombits(math.Float32bits(score)&(1<<31) | (from + (bits-from)/4))
 }
 
-// A Mean is a sum of weighted values, and the same times Lift, which may overflow.
-type Mean struct{ plain, lifted float64 }
+// A Mean is a sum of weighted values times Lift, and half the sum for when that overflows.
+type Mean struct{ halved, lifted float64 }
 
 // Add adds a value with a share that Weigh gave.
 func (m *Mean) Add(share, value float64) {
 	if share <= 0 {
-		m.plain += value * 0x1p-1022 // which shows only if it is not finite
+		m.halved += value * 0x1p-1022 // which shows only if it is not finite
 		m.lifted += value * share * share
 		return
 	}
-	m.plain += value * share
+	m.halved += value * (share / 2)
 	m.lifted += value * (share * Lift)
 }
 
@@ -81,19 +81,22 @@ func (m *Mean) Add(share, value float64) {
 func (m *Mean) AddMean(share float64, other Mean) {
 	switch {
 	case !IsFinite(other.lifted):
-		m.Add(share, other.plain)
+		m.Add(share, other.Value())
 	case share < 0:
 		m.lifted += other.lifted * (share / liftRoot) * (share / liftRoot)
 	default:
-		m.plain += other.plain * share
+		m.halved += other.halved * share
 		m.lifted += other.lifted * share
 	}
 }
 
 // Value is the more accurate of the two sums.
 func (m *Mean) Value() float64 {
-	if IsFinite(m.lifted) {
+	switch {
+	case IsFinite(m.lifted):
 		return m.lifted / Lift
+	case IsFinite(m.halved): // rounded shares can add up to more than 1
+		return min(max(m.halved*2, -math.MaxFloat64), math.MaxFloat64)
 	}
-	return m.plain
+	return m.halved
 }

@@ -197,6 +197,26 @@ func faintWeightsOfWideRange[T attended](c attentionCase[T]) {
 	faintWeights(c, 178, 0x1p127, 0x1p-126)
 }
 
+// meanOfGreatest has weights that round up in a float16, and whose shares add up to more than 1.
+func meanOfGreatest[T attended](c attentionCase[T], greatest float64) {
+	c.q, c.v = slices.Repeat([]float64{1}, len(c.q)), slices.Repeat([]float64{greatest}, len(c.v))
+	for i := range c.k {
+		c.k[i] = map[int]float64{0: 2.76953125, 1: 0x1p-10}[i%c.D+i/(c.G*c.D)%c.N%32*c.D]
+	}
+	c.causal(greatest, c.N)
+}
+
+func TestAuditMeanOfGreatestValues(t *testing.T) {
+	t.Parallel()
+	shapes := [][5]int{{5, 5000, 4, 2, 16}, {1, 1000, 4, 2, 16}, {40, 100, 4, 2, 16}}
+	t.Run("float32", func(t *testing.T) {
+		eachAttention(t, true, shapes, func(c attentionCase[float32]) { meanOfGreatest(c, math.MaxFloat32) })
+	})
+	t.Run("float16", func(t *testing.T) {
+		eachAttention(t, false, shapes, func(c attentionCase[gpu.Float16]) { meanOfGreatest(c, 65504) })
+	})
+}
+
 // However small its weight, an infinite value stays one.
 func TestAuditAttentionToInfinity(t *testing.T) {
 	eachAttention(t, true, [][5]int{{5, 3000, 4, 2, 16}, {40, 300, 4, 2, 16}}, func(c attentionCase[float32]) {

@@ -104,6 +104,10 @@ func TestAttendToComputedOperands(t *testing.T) {
 		gputest.Must(t, PackedCache(dev, a.N, a.H, a.D, gputest.Upload(t, dev, slices.Repeat([]float64{least}, a.N)), queryBytes,
 			gputest.Upload(t, dev, make([]int8, keys)), gputest.Upload(t, dev, slices.Repeat([]int8{20}, values)),
 			gputest.Expect(t, dev, slices.Repeat([]float64{20 * least}, output), 0)))
+
+		gputest.Must(t, PackedCache(dev, a.N, a.H, a.D, gputest.Upload(t, dev, slices.Repeat([]float64{math.MaxFloat64}, a.N)), queryBytes,
+			keyBytes, gputest.Upload(t, dev, slices.Repeat([]int8{1}, values)), y))
+		gputest.Near(t, y, slices.Repeat([]float64{math.MaxFloat64}, output), gputest.Tolerance{Rel: 1e-14})
 	})
 }
 
