@@ -95,7 +95,9 @@ var tensorTuning = struct {
 }{maxRun: 8192, sumBytes: 512, lightBody: 40, band: 8}
 
 var warpTuning = struct {
-	short, middle, tall warpShape // by the rows of the product
+	// By the rows of the product. A short one streams fastest from memory with long lines and few stages.
+	short, middle, tall warpShape
+	narrow              warpShape // in place of short, where several right operands leave that too few stages
 	// Where operands pass through registers, or sums are wide or many, more warps share a tall tile.
 	crowded warpShape
 	// The L2 cache cannot feed tall tiles at full speed, so a device that has room for them takes huge ones.
@@ -105,8 +107,8 @@ var warpTuning = struct {
 	ringBytes  int64 // what every GPU with these instructions gives a block
 	tollSlices int64 // a tiling's toll
 }{
-	short: warpShape{1, 2, 1, 32, 5, 4}, middle: warpShape{2, 2, 2, 32, 4, 3}, tall: warpShape{2, 2, 4, 64, 3, 2},
-	crowded: warpShape{2, 4, 4, 32, 3, 1}, huge: warpShape{2, 4, 4, 64, 3, 1},
+	short: warpShape{1, 4, 1, 32, 3, 2}, middle: warpShape{2, 2, 2, 32, 4, 3}, tall: warpShape{2, 2, 4, 64, 3, 2},
+	narrow: warpShape{1, 2, 1, 32, 3, 4}, crowded: warpShape{2, 4, 4, 32, 3, 1}, huge: warpShape{2, 4, 4, 64, 3, 1},
 	unitVolume: 1024, stagedSide: 56, ringBytes: device.LeastDynamic, tollSlices: 8,
 }
 

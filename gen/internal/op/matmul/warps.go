@@ -19,6 +19,9 @@ func (t tensorPlanner) holds(s warpShape) bool {
 // planWarps adds the plans for mma.sync. A shape's plans cut the inner extent alike, so a view's offset changes no result.
 func (t tensorPlanner) planWarps() {
 	short, middle := warpTuning.short, warpTuning.middle
+	if short.stages*t.stageBytes(short.rows(), short.cols()) > warpTuning.ringBytes {
+		short = warpTuning.narrow
+	}
 	shapes := []warpShape{short, middle, warpTuning.crowded}
 	small := t.tall().Le(middle.rows()).Or(t.N.Le(middle.cols())).Or(t.volume().Le(device.Units.Mul(warpTuning.unitVolume)))
 	conditions := []*formula.Formula{t.tall().Le(short.rows()), small}
