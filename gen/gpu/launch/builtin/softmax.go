@@ -19,26 +19,35 @@ func (s *Softmax) Weigh(scores []float64) (kept float64) {
 		clear(scores)
 		return 0
 	}
-	s.total *= math.Exp(earlier.peak - s.peak)
-	for _, score := range scores {
-		s.total += math.Exp(score - s.peak)
-	}
+	kept = weightAt(earlier.peak - s.peak)
+	s.total *= max(kept, 0)
 	for i, score := range scores {
-		scores[i] = s.portion(Softmax{score, 1})
+		scores[i] = weightAt(score - s.peak)
+		s.total += max(scores[i], 0)
 	}
-	return s.portion(earlier)
+	unit := 1 / s.total
+	for i, weight := range scores {
+		scores[i] = scaledWeight(weight, unit)
+	}
+	return scaledWeight(kept, earlier.total/s.total)
 }
 
 const liftRoot = 0x1p16
 
-// portion is the share that some scores have. One that could underflow is minus the root of that times Lift.
-func (s *Softmax) portion(some Softmax) float64 {
-	ratio, gap := some.total/s.total, some.peak-s.peak
+// weightAt is the exponential of a score's gap to the peak. One that could underflow is minus the root of that times Lift.
+func weightAt(gap float64) float64 {
 	if gap < -600 {
 		fourth := math.Exp(gap / 4)
-		return fourth * -liftRoot * fourth * math.Sqrt(ratio)
+		return fourth * -liftRoot * fourth
 	}
-	return ratio * math.Exp(gap)
+	return math.Exp(gap)
+}
+
+func scaledWeight(weight, by float64) float64 {
+	if weight < 0 {
+		return weight * math.Sqrt(by)
+	}
+	return weight * by
 }
 
 // HugeScore is where scores differ by so much that only their order counts.

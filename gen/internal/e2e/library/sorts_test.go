@@ -43,9 +43,6 @@ func TestSortOfManyPairs(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
 		const stride = 7919 // a prime that divides neither half
 		half := map[bool]int{false: 1001, true: 9<<20 + 1}[gputest.IsGPU(dev)]
-		if !gputest.IsGPU(dev) && dev.Info().ID != "go" {
-			return // an OpenCL CPU is slow to compile, and has no such tiles
-		}
 		step := math.MaxUint64 / uint64(half)
 		keys := gputest.Upload(t, dev, gputest.Make(2*half, func(i int) uint64 { return uint64(i*stride%half) * step }))
 		values, places := gputest.Upload(t, dev, gputest.Make(2*half, func(i int) uint32 { return uint32(i) })), make([]uint32, 2*half)
